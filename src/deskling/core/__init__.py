@@ -1,0 +1,1 @@
+"""The rules. No I/O: time and randomness are arguments."""

@@ -1,0 +1,21 @@
+"""The names by which the rules ask for a picture. `art` draws them."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Eye = Literal["·", "✦", "×", "◉", "@", "°"]
+Hat = Literal["none", "crown", "tophat", "wizard", "halo", "propeller", "beanie", "tinyduck"]
+Pose = Literal[
+    "idle", "blink", "thinking", "working", "busy", "compacting", "background", "needs_you", "error", "done",
+    "happy", "wince", "celebrate", "heart", "dizzy", "asleep", "waking", "walk", "dance", "groom", "shy",
+    "angry", "talk", "dragged",
+]  # fmt: skip
+Badge = Literal["working", "unsure", "background", "needs_you", "error", "done", "offline"]
+
+
+class Look(Struct, frozen=True):
+    name: str
+    eye: Eye = "·"
+    hat: Hat = "none"
+    shiny: bool = False

@@ -1,0 +1,5 @@
+"""The one error that is shown to the user as it is."""
+
+
+class DesklingError(Exception):
+    """Its text says what happened and what to do next."""

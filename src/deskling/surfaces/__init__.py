@@ -1,0 +1,1 @@
+"""Clients of the hub that show pets. None knows another."""

@@ -1,0 +1,41 @@
+"""Every test runs in a temporary home with a cleared environment, so none can reach a real agent."""
+
+import os
+import tempfile
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+KEPT = {"PATH", "CI", "SYSTEMROOT", "COMSPEC", "PATHEXT"}
+
+
+def pytest_configure(config):
+    """Clear the environment before any test module is imported."""
+    for name in list(os.environ):
+        if name not in KEPT and not name.startswith(("DESKLING_TEST_", "PYTEST_")):
+            del os.environ[name]
+    folder = tempfile.TemporaryDirectory(prefix="deskling-tests-")
+    config.add_cleanup(folder.cleanup)
+    os.environ.update(environment(folder.name), LANG="C.UTF-8", QT_QPA_PLATFORM="offscreen")
+
+
+def environment(home):
+    home = str(home)
+    return {
+        "HOME": home,
+        "USERPROFILE": home,
+        "DESKLING_HOME": os.path.join(home, "deskling"),
+        "DESKLING_PORT": "0",
+    }
+
+
+@pytest.fixture(autouse=True)
+def user_home(tmp_path, monkeypatch):
+    home = tmp_path / "home"
+    home.mkdir()
+    for name, value in environment(home).items():
+        monkeypatch.setenv(name, value)
+    return home
