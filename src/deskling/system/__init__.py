@@ -1,0 +1,1 @@
+"""What differs between operating systems: windows and focus, terminals, start at login."""

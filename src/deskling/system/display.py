@@ -1,0 +1,95 @@
+"""Which display there is, and what it keeps the pets from doing."""
+
+import contextlib
+import importlib.util
+import os
+import sys
+from pathlib import Path
+
+from deskling.system import libraries
+from deskling.system.desk import Desk, open_desk
+
+WINDOWLESS = ("offscreen", "minimal")
+
+
+def has_display() -> bool:
+    if _is_freedesktop():
+        return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+    return not os.environ.get("SSH_CONNECTION")
+
+
+def on_wayland() -> bool:
+    return _is_freedesktop() and bool(
+        os.environ.get("WAYLAND_DISPLAY") or os.environ.get("XDG_SESSION_TYPE") == "wayland"
+    )
+
+
+def qt_environment() -> dict[str, str]:
+    """Variables to set before Qt starts. A native Wayland window can neither place itself nor stay on top."""
+    if _is_freedesktop() and has_display() and not _is_windowless():
+        return {"QT_QPA_PLATFORM": "xcb"}
+    return {}
+
+
+def limits() -> list[str]:
+    """What is switched off here, and why."""
+    if not has_display():
+        return ["There is no display, so there are no desktop pets. The terminal view works."]
+    if on_wayland() and not os.environ.get("DISPLAY"):
+        return [
+            "This Wayland session has no XWayland, so there are no desktop pets: a native Wayland window "
+            "cannot place itself. Turn XWayland on in the compositor's settings, or use the terminal view."
+        ]
+    if on_wayland():
+        return [
+            "Wayland hides the pointer while it is over native windows, so the pets cannot follow it there.",
+            "Wayland lets no program raise a native window, so a jump to such a terminal only selects its "
+            "tmux pane.",
+            "Wayland does not say which native window is focused or full screen, so looking at such a "
+            "terminal does not mark a result as seen, and the pets do not make way for such a window.",
+        ]
+    with contextlib.closing(open_desk()) as desk:
+        if not desk.composited():
+            return ["No compositor is running, so the pets have hard edges. Start one, such as picom."]
+    return []
+
+
+def qt_problem() -> str | None:
+    """Why Qt cannot start here. Qt itself would abort the process, often blaming the wrong library."""
+    spec = importlib.util.find_spec("PySide6")
+    if spec is None or not spec.submodule_search_locations:
+        return "PySide6 is not installed. Reinstall Deskling, or run: pip install PySide6-Essentials"
+    if not _is_freedesktop():
+        return None
+    folder = Path(spec.submodule_search_locations[0])
+    binaries = [*folder.glob("QtGui.*so"), *folder.glob("QtWidgets.*so")]
+    if not _is_windowless():
+        binaries += folder.glob("Qt/plugins/platforms/libqxcb.so")
+    if missing := libraries.missing(binaries):
+        return (
+            f"Qt needs system libraries that are missing: {', '.join(missing)}. {libraries.remedy(missing)}"
+        )
+    return None if _is_windowless() else _display_problem()
+
+
+def _display_problem() -> str | None:
+    name = os.environ.get("DISPLAY")
+    if not name and on_wayland():
+        return limits()[0]
+    if not name:
+        return "DISPLAY is not set. Start Deskling from a desktop session, or use the terminal view."
+    with contextlib.closing(open_desk()) as desk:
+        if type(desk) is Desk:
+            return (
+                f"The display {name} cannot be opened. Check that DISPLAY and XAUTHORITY are those of your "
+                "desktop session; an old tmux or SSH session may hold stale ones."
+            )
+    return None
+
+
+def _is_freedesktop() -> bool:
+    return sys.platform not in ("darwin", "win32")
+
+
+def _is_windowless() -> bool:
+    return os.environ.get("QT_QPA_PLATFORM", "").partition(":")[0] in WINDOWLESS

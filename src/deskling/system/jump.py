@@ -1,0 +1,80 @@
+"""Going to a session's terminal, and telling whether the user is there already.
+
+Both ask other programs and may take seconds if one is stuck, so keep them off a thread that draws.
+"""
+
+from deskling.core.terminal import Terminal
+from deskling.errors import DesklingError
+from deskling.system.ancestry import Seat, is_running, tty_of, window_hint
+from deskling.system.desk import Desk
+from deskling.system.display import has_display, on_wayland
+from deskling.system.tmux import Client, Pane
+
+
+def jump(desk: Desk, terminal: Terminal) -> None:
+    """Select the session's tmux pane, then raise and focus its window. Raises DesklingError if it can't."""
+    if terminal.pid and not is_running(terminal.pid):
+        raise DesklingError("The session's agent has ended, or runs on another machine. Look for it by hand.")
+    if terminal.tmux_pane:
+        _jump_to_pane(desk, Pane(terminal.tmux_socket, terminal.tmux_pane))
+    elif not terminal.pid and not terminal.window:
+        raise DesklingError("Nothing is known about this session's terminal yet. Go to it by hand this time.")
+    elif not _raise(desk, Seat(terminal.pid, terminal.window)):
+        raise DesklingError(f"{_why_no_window()} Go to it by hand.")
+
+
+def has_focus(desk: Desk, terminal: Terminal) -> bool:
+    """Whether the user is looking at the session. False when unsure, since True marks a result as seen."""
+    focus = desk.focus()
+    if focus is None or (terminal.pid and not is_running(terminal.pid)):
+        return False
+    if terminal.tmux_pane:
+        try:
+            clients = Pane(terminal.tmux_socket, terminal.tmux_pane).clients()
+        except DesklingError:
+            return False
+        seats = [_seat(client) for client in clients if client.pane == terminal.tmux_pane]
+    else:
+        seats = [Seat(terminal.pid, terminal.window)]
+    return any(seat.fills(focus, desk.windows()) for seat in seats)
+
+
+def _jump_to_pane(desk: Desk, pane: Pane) -> None:
+    sessions, windows = pane.sessions(), desk.windows()
+    own = pane.own_client()
+    # A client on another session is borrowed last, and one with no window here may be far away over SSH.
+    ranked = sorted(
+        pane.clients(),
+        key=lambda c: (not _seat(c).candidates(windows), c.session not in sessions, c.pane != pane.id),
+    )
+    client = own or next(iter(ranked), None)
+    if client is None:
+        pane.select(sessions[0])
+        raise DesklingError(f"The session's tmux is detached. Attach to it with: {pane.attach_command()}")
+    pane.select(client.session if client.session in sessions else sessions[0], client)
+    if not _raise(desk, _seat(client)) and not own:
+        raise DesklingError(f"{_why_no_window()} Its tmux pane is selected; switch to that terminal by hand.")
+
+
+def _seat(client: Client) -> Seat:
+    # The $WINDOWID inside tmux is that of whichever terminal started the server.
+    return Seat(client.pid, window_hint(client.pid))
+
+
+def _raise(desk: Desk, seat: Seat) -> bool:
+    """False if the process has no window."""
+    candidates = seat.candidates(desk.windows())
+    if candidates and not desk.bring_forward(candidates[0], tty_of(seat.pid)):
+        raise DesklingError(
+            "The window manager did not bring the session's terminal forward. Switch to it by hand, or let "
+            "windows take the focus in the window manager's settings."
+        )
+    return bool(candidates)
+
+
+def _why_no_window() -> str:
+    if not has_display():
+        return "There is no display here, so the session's terminal cannot be raised."
+    if on_wayland():
+        return "No window was found for the session: Wayland lets no program raise a native terminal."
+    return "No window was found for the session: it may run over SSH, in a container or with no terminal."

@@ -1,0 +1,265 @@
+"""The desk on X11 and XWayland, read from the window manager's EWMH properties."""
+
+import contextlib
+import os
+import select
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from Xlib import X, error
+from Xlib.display import Display
+from Xlib.ext import res, xfixes
+from Xlib.protocol.event import ClientMessage
+from Xlib.xobject.drawable import Window
+
+from deskling.system.desk import Desk, Focus, Rect
+
+SERVER_GONE = (error.ConnectionClosedError, OSError)
+FROM_PAGER = 2  # marks a request as the user's own, which exempts it from focus-stealing prevention
+ALL_DESKTOPS = 0xFFFFFFFF
+ACTIVATION_SECONDS = 2.0
+WATCHED = (
+    "_NET_ACTIVE_WINDOW",
+    "_NET_CLIENT_LIST",
+    "_NET_CLIENT_LIST_STACKING",
+    "_NET_CURRENT_DESKTOP",
+    "_NET_WM_STATE",
+    "WM_STATE",
+)
+
+
+class Connection:
+    """One connection to the server, for one thread at a time. Any window may vanish between two calls."""
+
+    def __init__(self, name: str) -> None:
+        self.display = Display(name)
+        # The default handler prints errors of requests with no reply, such as those to a closed window.
+        self.display.set_error_handler(lambda *_: None)
+        self.root: Window = self.display.screen().root
+        self.compositor = self.atom(f"_NET_WM_CM_S{self.display.get_default_screen()}")
+
+    def atom(self, name: str) -> int:
+        return self.display.get_atom(name)
+
+    def window(self, window: int) -> Window:
+        return self.display.create_resource_object("window", window)
+
+    def numbers(self, window: int, name: str) -> list[int]:
+        try:
+            found = self.window(window).get_full_property(self.atom(name), X.AnyPropertyType, 64)
+        except error.XError:
+            return []
+        return list(found.value) if found and found.format == 32 else []
+
+    def has(self, window: int, name: str, *values: str) -> bool:
+        found = self.numbers(window, name)
+        return any(self.atom(f"{name}_{value}") in found for value in values)
+
+    def clients(self) -> list[int]:
+        """The managed windows, the frontmost first."""
+        stack = self.numbers(self.root.id, "_NET_CLIENT_LIST_STACKING")
+        return (stack or self.numbers(self.root.id, "_NET_CLIENT_LIST"))[::-1]
+
+    def applications(self) -> list[int]:
+        return [w for w in self.clients() if not self.has(w, "_NET_WM_WINDOW_TYPE", "DESKTOP", "DOCK")]
+
+    def active(self) -> int:
+        # With a native window focused, Wayland compositors name an unmanaged window of their own.
+        active = self.numbers(self.root.id, "_NET_ACTIVE_WINDOW")
+        return active[0] if active and active[0] in self.clients() else 0
+
+    def owner(self, window: int) -> int:
+        # The server's word comes first: _NET_WM_PID is optional, and wrong from inside a sandbox.
+        if self.display.has_extension(res.extname):
+            with contextlib.suppress(error.XError):
+                asked = [{"client": window, "mask": res.LocalClientPIDMask}]
+                for found in self.display.res_query_client_ids(asked).ids:
+                    if found.value:
+                        return int(found.value[0])
+        return next(iter(self.numbers(window, "_NET_WM_PID")), 0)
+
+    def shown_at(self, window: int) -> Rect | None:
+        try:
+            handle = self.window(window)
+            if handle.get_attributes().map_state != X.IsViewable:
+                return None
+            size, corner = handle.get_geometry(), self.root.translate_coords(handle, 0, 0)
+        except error.XError:
+            return None
+        if self.has(window, "_NET_WM_STATE", "HIDDEN"):
+            return None
+        return Rect(corner.x, corner.y, size.width, size.height)
+
+    def on_this_desktop(self, window: int) -> bool:
+        desktop = self.numbers(window, "_NET_WM_DESKTOP")
+        return desktop in ([], [ALL_DESKTOPS], self.numbers(self.root.id, "_NET_CURRENT_DESKTOP"))
+
+    def activate(self, window: int) -> None:
+        self.ask_window_manager(window, "_NET_ACTIVE_WINDOW", FROM_PAGER)
+
+    def ask_window_manager(self, window: int, request: str, value: int) -> None:
+        message = ClientMessage(window=window, client_type=self.atom(request), data=(32, [value, 0, 0, 0, 0]))
+        self.root.send_event(message, X.SubstructureRedirectMask | X.SubstructureNotifyMask)
+        self.display.sync()
+
+    def close(self) -> None:
+        with contextlib.suppress(*SERVER_GONE):
+            self.display.close()
+
+
+class X11Desk(Desk):
+    def __init__(self) -> None:
+        self._name = os.environ["DISPLAY"]
+        self._x = Connection(self._name)
+        self._lock = threading.Lock()
+        self._watches: list[socket.socket] = []
+
+    @contextlib.contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Hold the connection. If the server has gone, the rest of the block is skipped."""
+        with self._lock, contextlib.suppress(*SERVER_GONE):
+            yield
+
+    def focus(self) -> Focus | None:
+        found = None
+        with self._turn():
+            if window := self._x.active():
+                found = Focus(window, self._x.owner(window))
+        return found
+
+    def give_focus(self, focus: Focus) -> None:
+        with self._turn():
+            if focus.window not in self._x.clients():
+                return
+            # A window manager that never saw an override-redirect window take the keyboard thinks
+            # there is nothing to do.
+            if self._x.active() == focus.window:
+                self._x.window(focus.window).set_input_focus(X.RevertToParent, X.CurrentTime)
+            self._x.activate(focus.window)
+
+    def windows(self) -> list[Focus]:
+        found = []
+        with self._turn():
+            found = [Focus(window, self._x.owner(window)) for window in self._x.applications()]
+        return found
+
+    def bring_forward(self, window: Focus, tty: str = "") -> bool:
+        with self._turn():
+            # Some window managers would drag the window over here instead of going to it.
+            if not self._x.on_this_desktop(window.window):
+                for desktop in self._x.numbers(window.window, "_NET_WM_DESKTOP")[:1]:
+                    self._x.ask_window_manager(self._x.root.id, "_NET_CURRENT_DESKTOP", desktop)
+        self.give_focus(window)
+        deadline = time.monotonic() + ACTIVATION_SECONDS
+        # The focus may land on a dialog of that window.
+        while not ((now := self.focus()) and (now == window or self._is_dialog_of(now, window))):
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.02)
+        return True
+
+    def _is_dialog_of(self, dialog: Focus, window: Focus) -> bool:
+        parents = []
+        with self._turn():
+            parents = self._x.numbers(dialog.window, "WM_TRANSIENT_FOR")
+        return window.window in parents
+
+    def fullscreen(self) -> Rect | None:
+        found = None
+        with self._turn():
+            found = _front_fullscreen(self._x)
+        return found
+
+    def composited(self) -> bool:
+        found = False
+        with self._turn():
+            display = self._x.display
+            found = display.has_extension("XWAYLAND") or bool(display.get_selection_owner(self._x.compositor))
+        return found
+
+    def watch(self, changed: Callable[[], None]) -> None:
+        with self._lock, contextlib.suppress(error.DisplayError, *SERVER_GONE):
+            x = Connection(self._name)
+            _subscribe(x)
+            ours, theirs = socket.socketpair()
+            self._watches.append(ours)
+            threading.Thread(
+                target=_listen, args=(x, theirs, changed), name="desk-watch", daemon=True
+            ).start()
+
+    def close(self) -> None:
+        with self._lock:
+            while self._watches:
+                self._watches.pop().close()
+            self._x.close()
+
+
+def _front_fullscreen(x: Connection) -> Rect | None:
+    """It need not have the focus: a film may fill one monitor while the user types on another."""
+    windows = x.applications()
+    for depth, window in enumerate(windows):
+        if not x.has(window, "_NET_WM_STATE", "FULLSCREEN") or not x.on_this_desktop(window):
+            continue
+        rect = x.shown_at(window)
+        if rect and (window == x.active() or not any(_covers(x, other, rect) for other in windows[:depth])):
+            return rect
+    return None
+
+
+def _covers(x: Connection, window: int, rect: Rect) -> bool:
+    # Windows kept above, such as the pets' own, say nothing about what the user has put in front.
+    if x.has(window, "_NET_WM_STATE", "ABOVE") or not x.on_this_desktop(window):
+        return False
+    over = x.shown_at(window)
+    return bool(
+        over
+        and rect.x - over.width < over.x < rect.x + rect.width
+        and rect.y - over.height < over.y < rect.y + rect.height
+    )
+
+
+def _subscribe(x: Connection) -> None:
+    x.root.change_attributes(event_mask=X.PropertyChangeMask)
+    if x.display.has_extension(xfixes.extname):
+        x.display.xfixes_query_version()
+        x.display.xfixes_select_selection_input(
+            x.root,
+            x.compositor,
+            xfixes.XFixesSetSelectionOwnerNotifyMask
+            | xfixes.XFixesSelectionWindowDestroyNotifyMask
+            | xfixes.XFixesSelectionClientCloseNotifyMask,
+        )
+    _follow_clients(x)
+
+
+def _follow_clients(x: Connection) -> None:
+    for window in x.clients():
+        # A window gets its full-screen size after its state says so. Other windows' moves are noise.
+        moves = X.StructureNotifyMask if x.has(window, "_NET_WM_STATE", "FULLSCREEN") else 0
+        x.window(window).change_attributes(event_mask=X.PropertyChangeMask | moves)
+    x.display.sync()
+
+
+def _listen(x: Connection, stop: socket.socket, changed: Callable[[], None]) -> None:
+    with stop, contextlib.closing(x):
+        while _await_change(x, stop):
+            changed()
+
+
+def _await_change(x: Connection, stop: socket.socket) -> bool:
+    """False once the desk is closed or the server has gone."""
+    try:
+        watched = {x.atom(name) for name in WATCHED}
+        while True:
+            patience = 0 if x.display.pending_events() else None
+            if stop in select.select([x.display, stop], [], [], patience)[0]:
+                return False
+            events: list[Any] = [x.display.next_event() for _ in range(x.display.pending_events())]
+            if any(event.type != X.PropertyNotify or event.atom in watched for event in events):
+                _follow_clients(x)
+                return True
+    except SERVER_GONE:
+        return False

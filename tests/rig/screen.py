@@ -1,0 +1,152 @@
+"""A private X server with a window manager, for tests that need real windows."""
+
+import contextlib
+import os
+import re
+import subprocess
+from typing import NamedTuple
+
+from tests.rig.needs import need, until
+
+
+class Shown(NamedTuple):
+    id: int
+    title: str
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+class Screen:
+    def __init__(self, width=1280, height=800, composited=False):
+        self.width, self.height, self.composited = width, height, composited
+        self.env = {}
+        self._processes = []
+        self._display = None
+
+    def __enter__(self):
+        need("Xvfb", "openbox", "xdotool", *(["xcompmgr"] if self.composited else []))
+        try:
+            self._start_server()
+            self._start_window_manager()
+            if self.composited:
+                self.start_compositor()
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+    def close(self):
+        if self._display:
+            with contextlib.suppress(Exception):
+                self._display.close()
+            self._display = None
+        while self._processes:
+            process = self._processes.pop()
+            process.terminate()
+            try:
+                process.wait(5)
+            except subprocess.TimeoutExpired:
+                process.kill()
+                process.wait()
+
+    def spawn(self, *command, env=None, **options):
+        """Start a program on this screen, with `env` added to the environment. It ends with the screen."""
+        options = {"stdin": subprocess.DEVNULL, **options}
+        process = subprocess.Popen(command, env={**os.environ, **self.env, **(env or {})}, **options)
+        self._processes.append(process)
+        return process
+
+    def start_compositor(self):
+        need("xcompmgr")
+        process = self.spawn("xcompmgr", "-n", stderr=subprocess.DEVNULL)
+        selection = self._display.get_atom("_NET_WM_CM_S0")
+        until(lambda: self._display.get_selection_owner(selection), "the compositor")
+        return process
+
+    def xdotool(self, *args):
+        done = subprocess.run(
+            ["xdotool", *map(str, args)],
+            env={**os.environ, **self.env},
+            capture_output=True,
+            text=True,
+            timeout=30,
+        )
+        assert done.returncode == 0, f"xdotool {args} failed: {done.stderr}"
+        return done.stdout.strip()
+
+    def click(self, x, y, button=1):
+        self.xdotool("mousemove", round(x), round(y), "click", "--delay", 0, button)
+
+    def windows(self, name_regex=""):
+        """The mapped windows whose title matches, override-redirect ones too, the frontmost last."""
+        return [shown for shown in self._below(self._root) if re.search(name_regex, shown.title)]
+
+    def screenshot(self, path):
+        from PIL import ImageGrab
+
+        image = ImageGrab.grab(xdisplay=self.env["DISPLAY"])
+        image.save(path)
+        return image
+
+    def _start_server(self):
+        from Xlib.display import Display
+
+        read, write = os.pipe()
+        with open(read) as announcement:
+            try:
+                self.spawn(
+                    *("Xvfb", "-displayfd", str(write), "-nolisten", "tcp", "-noreset"),
+                    *("-screen", "0", f"{self.width}x{self.height}x24"),
+                    pass_fds=[write],
+                    stderr=subprocess.DEVNULL,
+                )
+            finally:
+                os.close(write)
+            number = announcement.readline().strip()
+        assert number, "Xvfb did not start"
+        self.env["DISPLAY"] = f":{number}"
+        self._display = Display(self.env["DISPLAY"])
+        self._root = self._display.screen().root
+
+    def _start_window_manager(self):
+        self.spawn("openbox", "--sm-disable", stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        # Openbox announces itself before it handles requests, and may sit on one that came in between
+        # until the next arrives. So ask until it answers.
+        from Xlib import X
+        from Xlib.protocol.event import ClientMessage
+
+        probe = self._root.create_window(0, 0, 1, 1, 0, X.CopyFromParent)
+        request = self._display.get_atom("_NET_REQUEST_FRAME_EXTENTS")
+
+        def answered():
+            message = ClientMessage(window=probe, client_type=request, data=(32, [0] * 5))
+            self._root.send_event(message, X.SubstructureRedirectMask)
+            return probe.get_full_property(self._display.get_atom("_NET_FRAME_EXTENTS"), X.AnyPropertyType)
+
+        until(answered, "openbox")
+        probe.destroy()
+        self._display.sync()
+
+    def _below(self, parent):
+        from Xlib import X, error
+
+        for window in parent.query_tree().children:
+            with contextlib.suppress(error.XError):
+                if window.get_attributes().map_state != X.IsViewable:
+                    continue
+                if title := self._title(window):
+                    size, corner = window.get_geometry(), self._root.translate_coords(window, 0, 0)
+                    yield Shown(window.id, title, corner.x, corner.y, size.width, size.height)
+                elif parent == self._root:  # perhaps the window manager's frame
+                    yield from self._below(window)
+
+    def _title(self, window):
+        for name in ("_NET_WM_NAME", "WM_NAME"):
+            if found := window.get_full_property(self._display.get_atom(name), 0):
+                return bytes(found.value).decode(errors="replace")
+        return ""
