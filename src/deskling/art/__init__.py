@@ -1,0 +1,1 @@
+"""Species, poses and badges, and the baking of them into clips."""

@@ -1,0 +1,83 @@
+"""Sheets for looking at the art."""
+
+from collections.abc import Sequence
+from typing import get_args
+
+from PIL import Image, ImageDraw, ImageFont
+
+from deskling.art.badges import draw_badge
+from deskling.art.bake import draw_clip, still
+from deskling.core.looks import Badge, Eye, Hat, Look, Pose
+
+LIGHT, DARK = "#eef1f6", "#1f2230"
+_LABEL = 22
+_BADGES: dict[Pose, Badge] = {
+    "thinking": "working", "working": "working", "busy": "working", "compacting": "working",
+    "background": "background", "needs_you": "needs_you", "error": "error", "done": "done",
+}  # fmt: skip
+
+
+def contact_sheet(
+    looks: Sequence[Look],
+    poses: Sequence[Pose],
+    size: int,
+    backgrounds: Sequence[str] = (LIGHT, DARK),
+    badges: bool = True,
+) -> Image.Image:
+    """A row for each look and a column for each pose. The rows take the backgrounds in turn."""
+    margin = 80
+    sheet = Image.new("RGBA", (margin + size * len(poses), _LABEL + size * len(looks)), "white")
+    for column, pose in enumerate(poses):
+        _label(sheet, pose, margin + (column + 0.5) * size, _LABEL / 2)
+    for row, look in enumerate(looks):
+        _label(sheet, look.name, margin / 2, _LABEL + (row + 0.5) * size)
+        for column, pose in enumerate(poses):
+            tile = _on(backgrounds[row % len(backgrounds)], still(look, pose, size))
+            if badges and pose in _BADGES:
+                badge = draw_badge(_BADGES[pose], round(size * 0.3))
+                tile.alpha_composite(badge, (size - badge.width, 0))
+            sheet.paste(tile, (margin + column * size, _LABEL + row * size))
+    return sheet
+
+
+def filmstrip(look: Look, pose: Pose, size: int, background: str = LIGHT) -> Image.Image:
+    """Every frame in playing order, over its duration."""
+    clip, cells = draw_clip(look, pose, size)
+    strip = Image.new("RGBA", (size * len(clip.frames), size + _LABEL), "white")
+    for index, frame in enumerate(clip.frames):
+        left = frame.cell * size
+        rows = (cells.crop((left, top, left + size, top + size)) for top in range(0, cells.height, size))
+        strip.paste(_on(background, *rows), (index * size, 0))
+        _label(strip, f"{frame.ms} ms", (index + 0.5) * size, size + _LABEL / 2)
+    return strip
+
+
+def wardrobe(name: str, size: int) -> Image.Image:
+    """One species with every eye, then every hat, then every hat on the shiny palette."""
+    eyes: tuple[Eye, ...] = get_args(Eye)
+    hats: tuple[Hat, ...] = get_args(Hat)
+    rows = (
+        [Look(name, eye) for eye in eyes] + [Look(name, eye, shiny=True) for eye in eyes[:2]],
+        [Look(name, hat=hat) for hat in hats],
+        [Look(name, eyes[index % len(eyes)], hat, shiny=True) for index, hat in enumerate(hats)],
+    )
+    sheet = Image.new("RGBA", (size * len(hats), size * len(rows) + _LABEL), "white")
+    for row, looks in enumerate(rows):
+        for column, look in enumerate(looks):
+            sheet.paste(
+                _on(DARK if look.shiny else LIGHT, still(look, "idle", size)), (column * size, row * size)
+            )
+    for column, hat in enumerate(hats):
+        _label(sheet, hat, (column + 0.5) * size, size * len(rows) + _LABEL / 2)
+    return sheet
+
+
+def _on(background: str, *layers: Image.Image) -> Image.Image:
+    tile = Image.new("RGBA", layers[0].size, background)
+    for layer in layers:
+        tile.alpha_composite(layer)
+    return tile
+
+
+def _label(sheet: Image.Image, text: str, x: float, y: float) -> None:
+    ImageDraw.Draw(sheet).text((x, y), text, fill="#3a2742", font=ImageFont.load_default(13), anchor="mm")

@@ -1,0 +1,105 @@
+"""The sticker style: one dark outline, cel shading and a white rim. Everything is drawn 200 units square."""
+
+import io
+import math
+import zlib
+
+import resvg_py
+from PIL import Image, ImageFilter
+
+SIDE = 200
+GROUND = 187
+INK = "#3a2742"
+OUTLINE = 3.4
+RIM = 3.2
+_SHADE = 'fill="#5a2a6e" opacity=".15"'
+
+
+def solid(
+    d: str, fill: str, shade: float = 3, markings: str = "", outline: str = "", flip: bool = False
+) -> str:
+    """A filled path with `markings` and a crescent of shade inside it, both under its outline."""
+    inside = markings
+    if shade:
+        shift = f"translate({shade * (0.55 if flip else -0.55):.2f} {-shade})"
+        inside += f'<path d="M-400-400H600V600H-400Z{d}" fill-rule="evenodd" transform="{shift}" {_SHADE}/>'
+    return (
+        f'<path d="{d}" fill="{fill}" stroke="none"/>'
+        + clipped(d, f'<g stroke="none">{inside}</g>')
+        + f'<path d="{d}" fill="none" {outline}/>'
+    )
+
+
+def clipped(d: str, markup: str) -> str:
+    name = f"c{zlib.crc32(d.encode()):x}"
+    return f'<clipPath id="{name}"><path d="{d}"/></clipPath><g clip-path="url(#{name})">{markup}</g>'
+
+
+def tube(d: str, colour: str, width: float) -> str:
+    """A thick outlined line."""
+    return line(d, INK, width + 2 * OUTLINE) + line(d, colour, width)
+
+
+def line(d: str, colour: str = INK, width: float = 3) -> str:
+    return f'<path d="{d}" fill="none" stroke="{colour}" stroke-width="{width:.2f}"/>'
+
+
+def patch(d: str, colour: str, opacity: float = 1) -> str:
+    """A filled path with no outline."""
+    return f'<path d="{d}" fill="{colour}" fill-opacity="{opacity:.2f}" stroke="none"/>'
+
+
+def oval(x: float, y: float, rx: float, ry: float | None = None) -> str:
+    arc = f"a{rx:.2f} {rx if ry is None else ry:.2f} 0 1 0"
+    return f"M{x - rx:.2f} {y:.2f}{arc} {2 * rx:.2f} 0{arc} {-2 * rx:.2f} 0Z"
+
+
+def box(x: float, y: float, width: float, height: float, r: float) -> str:
+    across, down, arc = width - 2 * r, height - 2 * r, f"a{r} {r} 0 0 1"
+    return (
+        f"M{x + r} {y}h{across}{arc} {r} {r}v{down}{arc} {-r} {r}"
+        f"h{-across}{arc} {-r} {-r}v{-down}{arc} {r} {-r}Z"
+    )
+
+
+def star(x: float, y: float, r: float, points: int = 5, waist: float = 0.52) -> str:
+    corners = ((r * (waist if i % 2 else 1), math.pi * i / points) for i in range(2 * points))
+    return "M" + "L".join(f"{x + d * math.sin(a):.2f} {y - d * math.cos(a):.2f}" for d, a in corners) + "Z"
+
+
+def twinkle(x: float, y: float, r: float) -> str:
+    k = r * 0.2
+    return (
+        f"M{x} {y - r}Q{x + k} {y - k} {x + r} {y}Q{x + k} {y + k} {x} {y + r}"
+        f"Q{x - k} {y + k} {x - r} {y}Q{x - k} {y - k} {x} {y - r}Z"
+    )
+
+
+HEART = "M0 10C-6 6-12 1-12-4C-12-12-3-13 0-6C3-13 12-12 12-4C12 1 6 6 0 10Z"
+DROP = "M0-9C3-4 6-1 6 3A6 6 0 0 1-6 3C-6-1-3-4 0-9Z"
+
+
+def put(markup: str, x: float, y: float, size: float = 1, turn: float = 0) -> str:
+    return f'<g transform="translate({x:.2f} {y:.2f}) rotate({turn:.2f}) scale({size:.3f})">{markup}</g>'
+
+
+def render(markup: str, size: int) -> Image.Image:
+    svg = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {SIDE} {SIDE}" width="{size}" height="{size}">'
+        f'<g stroke="{INK}" stroke-width="{OUTLINE}" stroke-linejoin="round" stroke-linecap="round">'
+        f"{markup}</g></svg>"
+    )
+    png = resvg_py.svg_to_bytes(svg_string=svg, skip_system_fonts=True)
+    return Image.open(io.BytesIO(bytes(png))).convert("RGBA")
+
+
+def with_rim(picture: Image.Image, width: float = RIM) -> Image.Image:
+    """Cut the picture out like a sticker. Blurring, unlike stroking, also rounds off the narrow gaps."""
+    # A blurred edge falls to 10% at 1.28 sigma, and there loses 0.175 / sigma a pixel.
+    sigma = width * picture.width / SIDE / 1.28
+    per_pixel = min(255 * 0.175 / sigma, 44)
+    ramp = [max(0, min(255, round(255 * (0.5 + (level - 25.5) / per_pixel)))) for level in range(256)]
+    rim = Image.new("RGBA", picture.size, "white")
+    rim.putalpha(picture.getchannel("A").filter(ImageFilter.GaussianBlur(sigma)).point(ramp))
+    rim.alpha_composite(picture)
+    return rim
