@@ -1,6 +1,7 @@
 """From a process to the window that shows it."""
 
 import contextlib
+import os
 import sys
 from collections import defaultdict
 
@@ -39,6 +40,9 @@ def lineage(pid: int) -> list[int]:
 
 def tty_of(pid: int) -> str:
     if sys.platform != "win32":
+        # psutil lists the ttys once, so it would know no terminal opened since.
+        with contextlib.suppress(AttributeError, KeyError):
+            sys.modules["psutil._psposix"].get_terminal_map.cache_clear()
         with contextlib.suppress(psutil.Error, ValueError):
             return psutil.Process(pid).terminal() or ""
     return ""
@@ -69,17 +73,18 @@ class Seat(Struct, frozen=True):
 
     def fills(self, window: Focus, windows: list[Focus]) -> bool:
         """Whether it is certain that the window shows this process and no other tab."""
-        if self.candidates(windows) != [window] or window.pid not in lineage(self.pid):
+        if [c.window for c in self.candidates(windows)] != [window.window]:
+            return False
+        if window.pid not in lineage(self.pid):
             return False
         environment = _environment(self.pid)
         if any(environment.get(name) == value for name, value in EDITOR_MARKS):
             return False
-        if sys.platform == "win32":
+        if os.name == "nt":
             return _console_count(window.pid) <= 1
-        else:  # noqa: RET505 - mypy skips only a whole branch for another platform
-            elsewhere = {other.window for other in windows if other.pid == window.pid and other != window}
-            ttys = {tty for pid, tty in _tabs(window.pid).items() if window_hint(pid) not in elsewhere}
-            return ttys == {tty_of(self.pid)}
+        elsewhere = {other.window for other in windows if other.pid == window.pid and other != window}
+        ttys = {tty for pid, tty in _tabs(window.pid).items() if window_hint(pid) not in elsewhere}
+        return ttys == {tty_of(self.pid)}
 
 
 def _tabs(terminal: int) -> dict[int, str]:

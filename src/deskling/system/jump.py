@@ -6,7 +6,7 @@ Both ask other programs and may take seconds if one is stuck, so keep them off a
 from deskling.core.terminal import Terminal
 from deskling.errors import DesklingError
 from deskling.system.ancestry import Seat, is_running, tty_of, window_hint
-from deskling.system.desk import Desk
+from deskling.system.desk import Desk, Focus
 from deskling.system.display import has_display, on_wayland
 from deskling.system.tmux import Client, Pane
 
@@ -15,7 +15,7 @@ def jump(desk: Desk, terminal: Terminal) -> None:
     """Select the session's tmux pane, then raise and focus its window. Raises DesklingError if it can't."""
     if terminal.pid and not is_running(terminal.pid):
         raise DesklingError("The session's agent has ended, or runs on another machine. Look for it by hand.")
-    if terminal.tmux_pane:
+    if _is_in_tmux(terminal, desk.windows()):
         _jump_to_pane(desk, Pane(terminal.tmux_socket, terminal.tmux_pane))
     elif not terminal.pid and not terminal.window:
         raise DesklingError("Nothing is known about this session's terminal yet. Go to it by hand this time.")
@@ -28,7 +28,8 @@ def has_focus(desk: Desk, terminal: Terminal) -> bool:
     focus = desk.focus()
     if focus is None or (terminal.pid and not is_running(terminal.pid)):
         return False
-    if terminal.tmux_pane:
+    windows = desk.windows()
+    if _is_in_tmux(terminal, windows):
         try:
             clients = Pane(terminal.tmux_socket, terminal.tmux_pane).clients()
         except DesklingError:
@@ -36,23 +37,39 @@ def has_focus(desk: Desk, terminal: Terminal) -> bool:
         seats = [_seat(client) for client in clients if client.pane == terminal.tmux_pane]
     else:
         seats = [Seat(terminal.pid, terminal.window)]
-    return any(seat.fills(focus, desk.windows()) for seat in seats)
+    return any(seat.fills(focus, windows) for seat in seats)
+
+
+def _is_in_tmux(terminal: Terminal, windows: list[Focus]) -> bool:
+    # A terminal or an editor started from a pane passes $TMUX_PANE on. A real pane has no window among its
+    # ancestors, since the server is a daemon.
+    return bool(terminal.tmux_pane) and not Seat(terminal.pid, 0).candidates(windows)
 
 
 def _jump_to_pane(desk: Desk, pane: Pane) -> None:
     sessions, windows = pane.sessions(), desk.windows()
     own = pane.own_client()
-    # A client on another session is borrowed last, and one with no window here may be far away over SSH.
-    ranked = sorted(
-        pane.clients(),
-        key=lambda c: (not _seat(c).candidates(windows), c.session not in sessions, c.pane != pane.id),
-    )
-    client = own or next(iter(ranked), None)
+
+    def distance(client: Client) -> tuple[bool, ...]:
+        # One with no window here may be far away over SSH. One on another session has to be borrowed.
+        visible, attached = bool(_seat(client).candidates(windows)), client.session in sessions
+        return (
+            not (visible and attached),
+            not is_own(client),
+            not visible,
+            not attached,
+            client.pane != pane.id,
+        )
+
+    def is_own(client: Client) -> bool:
+        return own is not None and client.pid == own.pid
+
+    client = min(pane.clients(), key=distance, default=None)
     if client is None:
         pane.select(sessions[0])
         raise DesklingError(f"The session's tmux is detached. Attach to it with: {pane.attach_command()}")
     pane.select(client.session if client.session in sessions else sessions[0], client)
-    if not _raise(desk, _seat(client)) and not own:
+    if not _raise(desk, _seat(client)) and not is_own(client):
         raise DesklingError(f"{_why_no_window()} Its tmux pane is selected; switch to that terminal by hand.")
 
 

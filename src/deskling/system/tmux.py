@@ -56,12 +56,13 @@ class Pane:
     def own_client(self) -> Client | None:
         """The client that shows this very process, if it runs inside the same server."""
         socket, pane = os.environ.get("TMUX", "").rsplit(",", 2)[0], os.environ.get("TMUX_PANE")
-        if not socket or not pane:
+        if not socket:
             return None
         served = self._socket or self._run("display-message", "-p", "#{socket_path}").rstrip("\n")
         if os.path.realpath(socket) != os.path.realpath(served):
             return None
-        return next((client for client in self.clients() if client.pane == pane), None)
+        # A popup has no pane, and belongs to the client that was used last.
+        return next((client for client in self.clients() if pane in (None, client.pane)), None)
 
     def select(self, session: str, client: Client | None = None) -> None:
         self._run("select-window", "-t", f"{session}:.{self.id}", ";", "select-pane", "-t", self.id)

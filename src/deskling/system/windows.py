@@ -5,6 +5,7 @@ import sys
 import threading
 from ctypes import POINTER, byref, c_int
 from ctypes.wintypes import BOOL, DWORD, HMONITOR, HWND, LONG, LPARAM, RECT, UINT
+from typing import Any
 
 from deskling.system.desk import Focus, PolledDesk, Rect
 
@@ -23,9 +24,8 @@ class MonitorInfo(ctypes.Structure):
     _fields_ = (("size", DWORD), ("monitor", RECT), ("work", RECT), ("flags", DWORD))
 
 
-# A private handle, so that these prototypes do not change another library's.
-user32 = ctypes.WinDLL("user32")
-for name, (result, *arguments) in {
+# Each function's result type, then its argument types.
+PROTOTYPES: dict[str, list[Any]] = {
     "AttachThreadInput": [BOOL, DWORD, DWORD, BOOL],
     "EnumWindows": [BOOL, EnumWindowsProc, LPARAM],
     "GetAncestor": [HWND, HWND, UINT],
@@ -43,7 +43,11 @@ for name, (result, *arguments) in {
     "MonitorFromWindow": [HMONITOR, HWND, DWORD],
     "SetForegroundWindow": [BOOL, HWND],
     "ShowWindowAsync": [BOOL, HWND, c_int],
-}.items():
+}
+
+# A private handle, so that these prototypes do not change another library's.
+user32 = ctypes.WinDLL("user32")
+for name, (result, *arguments) in PROTOTYPES.items():
     getattr(user32, name).restype = result
     getattr(user32, name).argtypes = arguments
 
@@ -66,7 +70,9 @@ class WindowsDesk(PolledDesk):
             if user32.IsWindowVisible(window) and (pid := _owner(window)) != explorer:
                 # A shell that Windows handed to Windows Terminal is not its child. The link is the
                 # shell's pseudo-console window, which the terminal's window owns.
-                found.append(Focus(user32.GetAncestor(window, GA_ROOTOWNER) or window, pid))
+                top, frame = user32.GetAncestor(window, GA_ROOTOWNER), RECT()
+                if user32.GetWindowRect(top, byref(frame)) and frame.right > frame.left:
+                    found.append(Focus(top, pid))
             return True
 
         user32.EnumWindows(EnumWindowsProc(note), 0)

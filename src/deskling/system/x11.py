@@ -6,8 +6,8 @@ import select
 import socket
 import threading
 import time
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from Xlib import X, error
 from Xlib.display import Display
@@ -16,6 +16,8 @@ from Xlib.protocol.event import ClientMessage
 from Xlib.xobject.drawable import Window
 
 from deskling.system.desk import Desk, Focus, Rect
+
+T = TypeVar("T")
 
 SERVER_GONE = (error.ConnectionClosedError, OSError)
 FROM_PAGER = 2  # marks a request as the user's own, which exempts it from focus-stealing prevention
@@ -86,7 +88,7 @@ class Connection:
             handle = self.window(window)
             if handle.get_attributes().map_state != X.IsViewable:
                 return None
-            size, corner = handle.get_geometry(), self.root.translate_coords(handle, 0, 0)
+            size, corner = handle.get_geometry(), self.root.translate_coords(window, 0, 0)
         except error.XError:
             return None
         if self.has(window, "_NET_WM_STATE", "HIDDEN"):
@@ -97,8 +99,32 @@ class Connection:
         desktop = self.numbers(window, "_NET_WM_DESKTOP")
         return desktop in ([], [ALL_DESKTOPS], self.numbers(self.root.id, "_NET_CURRENT_DESKTOP"))
 
+    def focus(self) -> Focus | None:
+        window = self.active()
+        return Focus(window, self.owner(window)) if window else None
+
+    def composited(self) -> bool:
+        return self.display.has_extension("XWAYLAND") or bool(
+            self.display.get_selection_owner(self.compositor)
+        )
+
     def activate(self, window: int) -> None:
+        if window not in self.clients():
+            return
+        # Some window managers would drag the window over here instead of going to it.
+        if not self.on_this_desktop(window):
+            for desktop in self.numbers(window, "_NET_WM_DESKTOP")[:1]:
+                self.ask_window_manager(self.root.id, "_NET_CURRENT_DESKTOP", desktop)
+        # A window manager that never saw an override-redirect window take the keyboard thinks there is
+        # nothing to do.
+        if self.active() == window:
+            self.window(window).set_input_focus(X.RevertToParent, X.CurrentTime)
         self.ask_window_manager(window, "_NET_ACTIVE_WINDOW", FROM_PAGER)
+
+    def is_active(self, window: int) -> bool:
+        """Itself, or through a dialog of its own."""
+        active = self.active()
+        return bool(active) and window in (active, *self.numbers(active, "WM_TRANSIENT_FOR"))
 
     def ask_window_manager(self, window: int, request: str, value: int) -> None:
         message = ClientMessage(window=window, client_type=self.atom(request), data=(32, [value, 0, 0, 0, 0]))
@@ -117,68 +143,37 @@ class X11Desk(Desk):
         self._lock = threading.Lock()
         self._watches: list[socket.socket] = []
 
-    @contextlib.contextmanager
-    def _turn(self) -> Iterator[None]:
-        """Hold the connection. If the server has gone, the rest of the block is skipped."""
-        with self._lock, contextlib.suppress(*SERVER_GONE):
-            yield
+    def _ask(self, question: Callable[[Connection], T], server_gone: T) -> T:
+        with self._lock:
+            try:
+                return question(self._x)
+            except SERVER_GONE:
+                return server_gone
 
     def focus(self) -> Focus | None:
-        found = None
-        with self._turn():
-            if window := self._x.active():
-                found = Focus(window, self._x.owner(window))
-        return found
+        return self._ask(Connection.focus, None)
 
     def give_focus(self, focus: Focus) -> None:
-        with self._turn():
-            if focus.window not in self._x.clients():
-                return
-            # A window manager that never saw an override-redirect window take the keyboard thinks
-            # there is nothing to do.
-            if self._x.active() == focus.window:
-                self._x.window(focus.window).set_input_focus(X.RevertToParent, X.CurrentTime)
-            self._x.activate(focus.window)
+        self._ask(lambda x: x.activate(focus.window), None)
 
     def windows(self) -> list[Focus]:
-        found = []
-        with self._turn():
-            found = [Focus(window, self._x.owner(window)) for window in self._x.applications()]
-        return found
+        return self._ask(lambda x: [Focus(window, x.owner(window)) for window in x.applications()], [])
 
     def bring_forward(self, window: Focus, tty: str = "") -> bool:
-        with self._turn():
-            # Some window managers would drag the window over here instead of going to it.
-            if not self._x.on_this_desktop(window.window):
-                for desktop in self._x.numbers(window.window, "_NET_WM_DESKTOP")[:1]:
-                    self._x.ask_window_manager(self._x.root.id, "_NET_CURRENT_DESKTOP", desktop)
         self.give_focus(window)
+        # A window manager refuses by saying nothing.
         deadline = time.monotonic() + ACTIVATION_SECONDS
-        # The focus may land on a dialog of that window.
-        while not ((now := self.focus()) and (now == window or self._is_dialog_of(now, window))):
+        while not self._ask(lambda x: x.is_active(window.window), False):
             if time.monotonic() > deadline:
                 return False
             time.sleep(0.02)
         return True
 
-    def _is_dialog_of(self, dialog: Focus, window: Focus) -> bool:
-        parents = []
-        with self._turn():
-            parents = self._x.numbers(dialog.window, "WM_TRANSIENT_FOR")
-        return window.window in parents
-
     def fullscreen(self) -> Rect | None:
-        found = None
-        with self._turn():
-            found = _front_fullscreen(self._x)
-        return found
+        return self._ask(_front_fullscreen, None)
 
     def composited(self) -> bool:
-        found = False
-        with self._turn():
-            display = self._x.display
-            found = display.has_extension("XWAYLAND") or bool(display.get_selection_owner(self._x.compositor))
-        return found
+        return self._ask(Connection.composited, True)
 
     def watch(self, changed: Callable[[], None]) -> None:
         with self._lock, contextlib.suppress(error.DisplayError, *SERVER_GONE):
@@ -255,7 +250,7 @@ def _await_change(x: Connection, stop: socket.socket) -> bool:
         watched = {x.atom(name) for name in WATCHED}
         while True:
             patience = 0 if x.display.pending_events() else None
-            if stop in select.select([x.display, stop], [], [], patience)[0]:
+            if stop.fileno() in select.select([x.display.fileno(), stop.fileno()], [], [], patience)[0]:
                 return False
             events: list[Any] = [x.display.next_event() for _ in range(x.display.pending_events())]
             if any(event.type != X.PropertyNotify or event.atom in watched for event in events):
