@@ -46,6 +46,11 @@ def test_waylands_limits_are_listed(xwayland, monkeypatch):
     assert "no XWayland" in display.qt_problem()
 
 
+def test_a_display_that_cannot_be_asked_is_a_limit(monkeypatch):
+    monkeypatch.setenv("DISPLAY", "nonsense")
+    assert "cannot raise a terminal" in display.limits()[0]
+
+
 def test_x11_has_no_limits_once_a_compositor_runs(screen):
     assert "hard edges" in display.limits()[0]
     screen.start_compositor()

@@ -1,6 +1,7 @@
 """Which display there is, and what it keeps the pets from doing."""
 
 import contextlib
+import ctypes
 import importlib.util
 import os
 import sys
@@ -10,6 +11,12 @@ from deskling.system import libraries
 from deskling.system.desk import Desk, open_desk
 
 WINDOWLESS = ("offscreen", "minimal")
+WAYLAND_LIMITS = (
+    "Wayland hides the pointer while it is over native windows, so the pets cannot follow it there.",
+    "Wayland lets no program raise a native window, so a jump to such a terminal only selects its tmux pane.",
+    "Wayland does not say which native window is focused or full screen, so looking at such a terminal "
+    "does not mark a result as seen, and the pets do not make way for such a window.",
+)
 
 
 def has_display() -> bool:
@@ -40,18 +47,16 @@ def limits() -> list[str]:
             "This Wayland session has no XWayland, so there are no desktop pets: a native Wayland window "
             "cannot place itself. Turn XWayland on in the compositor's settings, or use the terminal view."
         ]
-    if on_wayland():
-        return [
-            "Wayland hides the pointer while it is over native windows, so the pets cannot follow it there.",
-            "Wayland lets no program raise a native window, so a jump to such a terminal only selects its "
-            "tmux pane.",
-            "Wayland does not say which native window is focused or full screen, so looking at such a "
-            "terminal does not mark a result as seen, and the pets do not make way for such a window.",
-        ]
+    found = list(WAYLAND_LIMITS) if on_wayland() else []
     with contextlib.closing(open_desk()) as desk:
-        if not desk.composited():
-            return ["No compositor is running, so the pets have hard edges. Start one, such as picom."]
-    return []
+        if type(desk) is Desk:
+            found.append(
+                "Deskling cannot ask the display about its windows, so it cannot raise a terminal or see "
+                "focus and full screen. On X11, check DISPLAY, and that `xauth list` names this host."
+            )
+        elif not desk.composited() and not on_wayland():
+            found.append("No compositor is running, so the pets have hard edges. Start one, such as picom.")
+    return found
 
 
 def qt_problem() -> str | None:
@@ -78,13 +83,25 @@ def _display_problem() -> str | None:
         return limits()[0]
     if not name:
         return "DISPLAY is not set. Start Deskling from a desktop session, or use the terminal view."
-    with contextlib.closing(open_desk()) as desk:
-        if type(desk) is Desk:
-            return (
-                f"The display {name} cannot be opened. Check that DISPLAY and XAUTHORITY are those of your "
-                "desktop session; an old tmux or SSH session may hold stale ones."
-            )
+    if _xcb_is_refused():
+        return (
+            f"The display {name} cannot be opened. Check that DISPLAY and XAUTHORITY are those of your "
+            "desktop session; an old tmux or SSH session may hold stale ones."
+        )
     return None
+
+
+def _xcb_is_refused() -> bool:
+    """Asked through the library that Qt uses, since python-xlib passes over cookies that libxcb takes."""
+    try:
+        xcb = ctypes.CDLL("libxcb.so.1")
+    except OSError:
+        return False
+    xcb.xcb_connect.restype = ctypes.c_void_p
+    connection = ctypes.c_void_p(xcb.xcb_connect(None, None))
+    refused = bool(xcb.xcb_connection_has_error(connection))
+    xcb.xcb_disconnect(connection)
+    return refused
 
 
 def _is_freedesktop() -> bool:

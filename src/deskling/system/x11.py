@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from Xlib import X, error
 from Xlib.display import Display
-from Xlib.ext import res, xfixes
+from Xlib.ext import randr, res, xfixes
 from Xlib.protocol.event import ClientMessage
 from Xlib.xobject.drawable import Window
 
@@ -41,6 +41,7 @@ class Connection:
         # The default handler prints errors of requests with no reply, such as those to a closed window.
         self.display.set_error_handler(lambda *_: None)
         self.root: Window = self.display.screen().root
+        self.xwayland = _is_xwayland(self.display)
         self.compositor = self.atom(f"_NET_WM_CM_S{self.display.get_default_screen()}")
 
     def atom(self, name: str) -> int:
@@ -104,9 +105,7 @@ class Connection:
         return Focus(window, self.owner(window)) if window else None
 
     def composited(self) -> bool:
-        return self.display.has_extension("XWAYLAND") or bool(
-            self.display.get_selection_owner(self.compositor)
-        )
+        return self.xwayland or bool(self.display.get_selection_owner(self.compositor))
 
     def activate(self, window: int) -> None:
         if window not in self.clients():
@@ -192,9 +191,23 @@ class X11Desk(Desk):
             self._x.close()
 
 
+def _is_xwayland(display: Display) -> bool:
+    if display.has_extension("XWAYLAND"):
+        return True
+    # Before version 23.1 only the names of its outputs give it away.
+    if not display.has_extension(randr.extname):
+        return False
+    screen = display.screen().root.xrandr_get_screen_resources_current()
+    outputs = (display.xrandr_get_output_info(output, screen.config_timestamp) for output in screen.outputs)
+    return any(output.name.startswith("XWAYLAND") for output in outputs)
+
+
 def _front_fullscreen(x: Connection) -> Rect | None:
     """It need not have the focus: a film may fill one monitor while the user types on another."""
     windows = x.applications()
+    if x.xwayland:  # where a window still looks shown under a native one or on another workspace
+        active = x.active()
+        windows = [window for window in windows if window == active]
     for depth, window in enumerate(windows):
         if not x.has(window, "_NET_WM_STATE", "FULLSCREEN") or not x.on_this_desktop(window):
             continue
