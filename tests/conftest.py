@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -20,6 +21,12 @@ def pytest_configure(config):
     folder = tempfile.TemporaryDirectory(prefix="deskling-tests-")
     config.add_cleanup(folder.cleanup)
     os.environ.update(environment(folder.name), LANG="C.UTF-8", QT_QPA_PLATFORM="offscreen")
+    # Deskling asks a client for its version. In tests, this one answers before any that the machine has.
+    stand_in = Path(folder.name, "bin", "claude")
+    stand_in.parent.mkdir()
+    stand_in.write_text('#!/bin/sh\necho "${STAND_IN_VERSION:-2.1.358} (Claude Code)"\n')
+    stand_in.chmod(0o755)
+    os.environ["PATH"] = f"{stand_in.parent}{os.pathsep}{os.environ['PATH']}"
 
 
 def environment(home):
@@ -39,3 +46,12 @@ def user_home(tmp_path, monkeypatch):
     for name, value in environment(home).items():
         monkeypatch.setenv(name, value)
     return home
+
+
+@pytest.fixture
+def hub():
+    """A real hub in its own process."""
+    from tests.rig.hub import Hub
+
+    with Hub() as running:
+        yield running

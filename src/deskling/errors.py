@@ -3,3 +3,5 @@
 
 class DesklingError(Exception):
     """Its text says what happened and what to do next."""
+
+    exit_code = 1

@@ -25,6 +25,15 @@ def jump(desk: Desk, terminal: Terminal) -> None:
 
 def has_focus(desk: Desk, terminal: Terminal) -> bool:
     """Whether the user is looking at the session. False when unsure, since True marks a result as seen."""
+    return _is_focused(desk, terminal, any_pane=False)
+
+
+def may_have_focus(desk: Desk, terminal: Terminal) -> bool:
+    """Whether the user could get to the session without leaving the focused window."""
+    return _is_focused(desk, terminal, any_pane=True)
+
+
+def _is_focused(desk: Desk, terminal: Terminal, any_pane: bool) -> bool:
     focus = desk.focus()
     if focus is None or (terminal.pid and not is_running(terminal.pid)):
         return False
@@ -34,7 +43,7 @@ def has_focus(desk: Desk, terminal: Terminal) -> bool:
             clients = Pane(terminal.tmux_socket, terminal.tmux_pane).clients()
         except DesklingError:
             return False
-        seats = [_seat(client) for client in clients if client.pane == terminal.tmux_pane]
+        seats = [_seat(client) for client in clients if any_pane or client.pane == terminal.tmux_pane]
     else:
         seats = [Seat(terminal.pid, terminal.window)]
     return any(seat.fills(focus, windows) for seat in seats)

@@ -1,0 +1,3 @@
+from deskling.cli import main
+
+main()

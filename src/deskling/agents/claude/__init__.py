@@ -1,0 +1,22 @@
+"""Claude Code."""
+
+from deskling.agents.claude import hooks, plugin
+from deskling.agents.claude.records import ClaudeRecords
+from deskling.agents.protocol import Agent
+
+
+class Claude:
+    name = hooks.NAME
+    title = "Claude Code"
+    hear = staticmethod(hooks.hear)
+    installed = staticmethod(plugin.installed)
+    config_folder = staticmethod(plugin.config_folder)
+    own_folder = staticmethod(plugin.own_folder)
+    setup = staticmethod(plugin.setup)
+    hook_config = staticmethod(plugin.hook_config)
+    trial = staticmethod(plugin.trial)
+    problems = staticmethod(plugin.problems)
+    records = staticmethod(ClaudeRecords)
+
+
+AGENT: Agent = Claude()

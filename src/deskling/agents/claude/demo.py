@@ -1,0 +1,83 @@
+"""The sessions of `deskling demo`, as the client's own payloads."""
+
+from typing import Any
+
+from msgspec import Struct
+
+Payload = dict[str, Any]
+
+
+class Beat(Struct):
+    caption: str
+    seconds: float
+    payloads: list[Payload] = []
+    request: Payload | None = None  # the beat ends early if the user answers it
+
+
+def _event(project: str, name: str, **fields: Any) -> Payload:
+    return {"session_id": f"demo-{project}", "cwd": project, "hook_event_name": name, **fields}
+
+
+def _tool(project: str, name: str, call: str, tool: str, given: Payload, **fields: Any) -> Payload:
+    return _event(project, name, tool_name=tool, tool_input=given, tool_use_id=call, **fields)
+
+
+_TESTS = {"command": "pytest -q", "description": "Run the tests"}
+_DEPLOY = {"command": "npm run build && npm run deploy -- --preview", "description": "Publish a preview"}
+_RULE = {
+    "type": "addRules",
+    "behavior": "allow",
+    "destination": "session",
+    "rules": [{"toolName": "Bash", "ruleContent": "npm run build"}],
+}
+_FIX = {
+    "file_path": "billing/invoice.py",
+    "old_string": "def total(lines):\n    return sum(line.price for line in lines)\n",
+    "new_string": "def total(lines):\n    return sum(line.price * line.count for line in lines)\n",
+}
+_SERVER = [{"id": "server", "type": "shell", "status": "running"}]
+
+BEATS = [
+    Beat(
+        "Three sessions start, and each gets a pet. Look at the bottom right of your screen.",
+        4,
+        [
+            _event("website", "UserPromptSubmit", prompt="Add a dark theme"),
+            _event("billing", "UserPromptSubmit", prompt="Fix the invoice total"),
+            _event("docs", "UserPromptSubmit", prompt="Proofread the guide"),
+            _tool("billing", "PreToolUse", "1", "Bash", _TESTS),
+        ],
+    ),
+    Beat(
+        "A test fails in billing: its pet winces and works on. The docs session hits a rate limit.",
+        3,
+        [
+            _tool("billing", "PostToolUseFailure", "1", "Bash", _TESTS),
+            _event("docs", "StopFailure", last_assistant_message="API Error: rate limit reached (429)"),
+        ],
+    ),
+    Beat(
+        "The website session needs you. Read its card, then click Allow or Deny. Nothing will be run.",
+        9,
+        [
+            _tool("website", "PreToolUse", "2", "Bash", _DEPLOY),
+            _tool("billing", "PreToolUse", "3", "Edit", _FIX),
+        ],
+        _tool("website", "PermissionRequest", "", "Bash", _DEPLOY, permission_suggestions=[_RULE]),
+    ),
+    Beat(
+        "An edit comes as a diff.",
+        6,
+        [_tool("website", "PostToolUse", "2", "Bash", _DEPLOY)],
+        _tool("billing", "PermissionRequest", "", "Edit", _FIX),
+    ),
+    Beat(
+        "Billing is done, and website has left a server running. Click a pet to mark its result as seen.",
+        5,
+        [
+            _tool("billing", "PostToolUse", "3", "Edit", _FIX),
+            _event("billing", "Stop"),
+            _event("website", "Stop", background_tasks=_SERVER),
+        ],
+    ),
+]

@@ -1,0 +1,157 @@
+"""Claude Code's hook payloads, as events."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Mapping
+from pathlib import PurePath
+
+from deskling.agents.claude import requests
+from deskling.agents.claude.payloads import Head, Payload, parse, shaped
+from deskling.agents.protocol import BadPayload, Delivery, Heard
+from deskling.core import events as e
+from deskling.core.session import Call, Context, Origin, Project, Task
+from deskling.core.terminal import Terminal
+from deskling.core.text import one_line
+
+NAME = "claude"
+# A hook inherits the client's whole environment, API key included. Only these reach the hub.
+VARIABLES = ("CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CLAUDE_CODE_ENTRYPOINT", "TMUX", "TMUX_PANE", "WINDOWID")
+UNTYPED = "<task-notification>"
+RUNNING = ("running", "pending")
+
+
+def hear(delivery: Delivery) -> Heard | None:
+    raw = parse(delivery.body)
+    head = shaped(raw, Head)
+    if not head.session_id.strip():
+        raise BadPayload("`session_id` is empty.")
+    name = delivery.event or head.hook_event_name
+    if name not in EVENTS and name != "PermissionRequest":
+        return None
+    payload = shaped(raw, Payload)
+    origin = _origin(payload, delivery.environment, delivery.public)
+    ask = None
+    event: e.SessionEvent | None
+    if name == "PermissionRequest":
+        ask = None if delivery.public else requests.ask(payload)
+        event = e.RequestOpened(
+            origin.key,
+            request=delivery.request,
+            kind=requests.kind(payload.tool_name),
+            tool=one_line(payload.tool_name) or "a tool",
+            fingerprint=_fingerprint(payload),
+            subagent=payload.agent_id or "",
+            answerable=ask is not None and ask.card.form != "absent",
+            blocks=bool(payload.agent_id),
+        )
+    else:
+        event = EVENTS[name](origin.key, payload)
+    if event is None:
+        return None
+    window = payload.context_window and payload.context_window.context_window_size
+    return Heard(origin, (event, e.Measured(origin.key, context_window=window)) if window else (event,), ask)
+
+
+def is_headless(entrypoint: str) -> bool:
+    return entrypoint.startswith("sdk")
+
+
+def _origin(payload: Payload, environment: Mapping[str, str], public: bool) -> Origin:
+    def number(name: str) -> int:
+        text = environment.get(name, "")
+        return int(text) if text.isdecimal() and len(text) <= 10 else 0
+
+    return Origin(
+        NAME,
+        payload.session_id,
+        public,
+        # `cwd` follows the shell's `cd`, so it only stands in.
+        Project(environment.get("CLAUDE_PROJECT_DIR") or payload.cwd or ""),
+        Terminal(
+            pid=number("CLAUDE_PID"),
+            tmux_socket=environment.get("TMUX", "").rsplit(",", 2)[0],
+            tmux_pane=environment.get("TMUX_PANE", ""),
+            window=number("WINDOWID"),
+        ),
+        headless=is_headless(environment.get("CLAUDE_CODE_ENTRYPOINT", "")),
+        transcript="" if public else payload.transcript_path or "",
+    )
+
+
+def _fingerprint(payload: Payload) -> str:
+    return hashlib.blake2s(json.dumps(payload.tool_input, sort_keys=True).encode(), digest_size=8).hexdigest()
+
+
+def _call(payload: Payload) -> Call:
+    # The summary is stored, so it is never the command or content, which can hold a whole file.
+    given = payload.tool_input
+    path = given.get("file_path") or given.get("notebook_path")
+    summary = PurePath(path[-4096:]).name if isinstance(path, str) else given.get("description")
+    return Call(
+        id=payload.tool_use_id,
+        tool=one_line(payload.tool_name) or "a tool",
+        summary=one_line(summary, 80) if isinstance(summary, str) else "",
+        fingerprint=_fingerprint(payload),
+        subagent=payload.agent_id or "",
+        delegates=payload.tool_name in ("Agent", "Task"),
+    )
+
+
+def _prompt(key: str, payload: Payload) -> e.PromptSubmitted:
+    turn = payload.prompt_id or ""
+    if not payload.prompt.lstrip().startswith(UNTYPED):
+        return e.PromptSubmitted(key, one_line(payload.prompt), turn)
+    task = re.search(r"<task-id>([\w-]{1,256})</task-id>", payload.prompt)
+    return e.PromptSubmitted(key, turn_id=turn, typed=False, task=task[1] if task else "")
+
+
+def _stop(key: str, payload: Payload) -> e.TurnEnded:
+    running = [task for task in payload.background_tasks or () if task.status in RUNNING]
+    tasks = (Task(task.id, "subagent" if task.type == "subagent" else "shell") for task in running[:200])
+    return e.TurnEnded(key, payload.prompt_id or "", tuple(tasks))
+
+
+def _notification(key: str, payload: Payload) -> e.Hook | None:
+    match payload.notification_type:
+        case "permission_prompt":
+            return e.PromptShown(key)
+        case "elicitation_dialog":
+            return e.PromptShown(key, "question")
+        case "idle_prompt":
+            return e.WentQuiet(key)
+    return None
+
+
+def _status_line(key: str, payload: Payload) -> e.Measured:
+    left = payload.context_window.remaining_percentage if payload.context_window else None
+    return e.Measured(key, context=None if left is None else Context(round(left), estimated=False))
+
+
+EVENTS: dict[str, Callable[[str, Payload], e.SessionEvent | None]] = {
+    "SessionStart": lambda key, p: e.CompactionEnded(key) if p.source == "compact" else e.SessionStarted(key),
+    "SessionEnd": lambda key, p: e.SessionEnded(key, cleared=p.reason in ("clear", "resume")),
+    "UserPromptSubmit": _prompt,
+    "PreToolUse": lambda key, p: e.ToolStarted(key, _call(p)),
+    "PostToolUse": lambda key, p: e.ToolEnded(key, _call(p)),
+    "PostToolUseFailure": lambda key, p: e.ToolEnded(key, _call(p), failed=True),
+    "PostToolBatch": lambda key, p: e.BatchEnded(
+        key, tuple(call.tool_use_id for call in p.tool_calls[:200]), p.agent_id or ""
+    ),
+    "Notification": _notification,
+    # Compaction's helpers have no type, and stop without ever having started.
+    "SubagentStart": lambda key, p: (
+        e.SubagentStarted(key, p.agent_id) if p.agent_id and p.agent_type else None
+    ),
+    "SubagentStop": lambda key, p: e.SubagentEnded(key, p.agent_id) if p.agent_id else None,
+    "PreCompact": lambda key, p: None if p.agent_id else e.CompactionStarted(key),
+    "PostCompact": lambda key, p: None if p.agent_id else e.CompactionEnded(key),
+    "Stop": _stop,
+    "StopFailure": lambda key, p: (
+        e.SubagentEnded(key, p.agent_id)
+        if p.agent_id
+        else e.TurnFailed(key, one_line(p.last_assistant_message or p.error, 200))
+    ),
+    "Interrupt": lambda key, p: None if p.agent_id else e.TurnInterrupted(key),
+    "StatusLine": _status_line,
+}

@@ -1,0 +1,71 @@
+"""The shapes of the client's JSON. Fields that are not named here are ignored."""
+
+import json
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from deskling.agents.protocol import BadPayload
+
+T = TypeVar("T")
+Id = Annotated[str, Meta(max_length=256, pattern=r"\A[^\x00-\x1f\x7f-\x9f\ud800-\udfff]*\Z")]
+PathText = Annotated[str, Meta(max_length=4096, pattern=r"\A[^\x00\ud800-\udfff]*\Z")]
+
+
+class Head(Struct):
+    session_id: Id
+    hook_event_name: str = ""
+
+
+class BackgroundTask(Struct):
+    id: Id = ""
+    type: str = "shell"
+    status: str = "running"
+
+
+class BatchCall(Struct):
+    tool_use_id: Id = ""
+
+
+class ContextWindow(Struct):
+    context_window_size: Annotated[int, Meta(ge=0, le=10**12)] | None = None
+    remaining_percentage: Annotated[float, Meta(ge=0, le=100)] | None = None
+
+
+class Payload(Struct):
+    session_id: Id
+    cwd: PathText | None = None
+    transcript_path: PathText | None = None
+    prompt_id: Id | None = None
+    agent_id: Id | None = None
+    agent_type: str | None = None
+    source: str = ""
+    reason: str = ""
+    prompt: str = ""
+    tool_name: Id = ""
+    tool_input: dict[str, Any] = {}
+    tool_use_id: Id = ""
+    tool_calls: list[BatchCall] = []
+    is_interrupt: bool = False
+    permission_suggestions: list[Any] | None = None
+    notification_type: str = ""
+    background_tasks: list[BackgroundTask] | None = None
+    error: str = ""
+    last_assistant_message: str | None = None
+    context_window: ContextWindow | None = None
+
+
+def parse(body: bytes) -> Any:
+    # Not msgspec, which refuses the half surrogate pairs that JavaScript leaves where it cuts a string.
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError) as error:
+        raise BadPayload(f"The body is not valid JSON: {error}.") from error
+
+
+def shaped(value: Any, shape: type[T]) -> T:
+    try:
+        return msgspec.convert(value, shape)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise BadPayload(f"The payload has the wrong shape: {error}.") from error

@@ -1,0 +1,17 @@
+"""The command line. Each command imports what it needs when it runs."""
+
+import sys
+
+from deskling.errors import DesklingError
+
+
+def main() -> None:
+    from deskling.cli.commands import app
+
+    try:
+        app(prog_name="deskling")
+    except DesklingError as error:
+        print(error, file=sys.stderr)
+        sys.exit(error.exit_code)
+    except OSError as error:
+        sys.exit(f"{error}. Check that path, its permissions and the disk.")

@@ -1,0 +1,131 @@
+"""Every command and its flags."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from deskling import __version__
+from deskling.home import Home
+
+app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
+DAILY, PETS, MORE = "Every day", "Your pets", "More"
+Agents = Annotated[
+    list[str] | None, typer.Argument(metavar="[AGENT]...", help="By default, all that are found.")
+]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+@app.callback(invoke_without_command=True)
+def start(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """A pet for every coding-agent session. With no command, starts the pets."""
+    if version:
+        print(f"deskling {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        from deskling.cli.start import start
+
+        start(Home.find())
+
+
+@app.command(rich_help_panel=DAILY)
+def connect(
+    agents: Agents = None,
+    yes: Yes = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the change in full and make none.")
+    ] = False,
+) -> None:
+    """Let an agent's sessions have pets."""
+    from deskling.cli.connect import connect
+
+    connect(Home.find(), agents or [], yes, dry_run)
+
+
+@app.command(rich_help_panel=DAILY)
+def status(json: Json = False) -> None:
+    """List the sessions, those that need you first."""
+    from deskling.cli.status import status
+
+    status(Home.find(), json)
+
+
+@app.command(rich_help_panel=DAILY)
+def demo() -> None:
+    """See it all in half a minute, with made-up sessions."""
+    from deskling.cli.demo import demo
+
+    demo()
+
+
+@app.command(rich_help_panel=DAILY)
+def doctor() -> None:
+    """Check everything, and say how to fix what is wrong."""
+    from deskling.cli.doctor import doctor
+
+    sys.exit(0 if doctor(Home.find()) else 1)
+
+
+@app.command(rich_help_panel=DAILY)
+def stop() -> None:
+    """Stop the pets and the hub. Your agents carry on."""
+    from deskling import processes
+
+    stopped = processes.stop(Home.find())
+    print(f"Stopped the {' and the '.join(stopped)}." if stopped else "Deskling was not running.")
+
+
+@app.command(rich_help_panel=PETS)
+def gallery(output: Annotated[Path, typer.Option("--output", "-o", help="The PNG file to write.")]) -> None:
+    """Draw every species in every pose."""
+    from typing import get_args
+
+    from deskling.art.clips import look_names
+    from deskling.art.gallery import contact_sheet
+    from deskling.core.looks import Look, Pose
+
+    contact_sheet([Look(name) for name in look_names()], get_args(Pose), 96).save(output, "PNG")
+    print(f"Wrote {output}.")
+
+
+@app.command(rich_help_panel=MORE)
+def disconnect(agents: Agents = None, yes: Yes = False) -> None:
+    """Remove what `connect` added."""
+    from deskling.cli.connect import disconnect
+
+    disconnect(Home.find(), agents or [], yes)
+
+
+@app.command(rich_help_panel=MORE)
+def config(
+    key: Annotated[str | None, typer.Argument(help="The setting to show or change.")] = None,
+    value: Annotated[str | None, typer.Argument(help="Its new value.")] = None,
+) -> None:
+    """Show or change settings."""
+    from deskling.cli.settings import configure
+
+    configure(Home.find(), key, value)
+
+
+@app.command(rich_help_panel=MORE)
+def serve() -> None:
+    """Run the hub alone, in the foreground."""
+    from deskling.hub.serve import serve
+
+    serve(Home.find())
+
+
+@app.command(rich_help_panel=MORE)
+def desktop() -> None:
+    """Run the desktop pets in the foreground."""
+    from deskling import processes
+    from deskling.surfaces.desktop.app import run
+
+    home = Home.find()
+    processes.ensure_hub(home)
+    run(home)

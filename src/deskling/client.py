@@ -1,0 +1,73 @@
+"""Talking to this user's hub over HTTP."""
+
+import hashlib
+import http.client
+import os
+from typing import Any
+
+import msgspec
+
+from deskling.errors import DesklingError
+from deskling.home import Home
+
+
+class HubDown(DesklingError):
+    def __init__(self, why: str = "Deskling is not running. Start it with `deskling`.") -> None:
+        super().__init__(why)
+
+
+def proof(hook_token: str, port: int, challenge: str) -> str:
+    """Shows that whoever listens on `port` can read this user's files. `relay.py` checks the same sum."""
+    return hashlib.blake2b(f"{hook_token} {port} {challenge}".encode(errors="replace")).hexdigest()
+
+
+def connect(home: Home, timeout: float = 5) -> http.client.HTTPConnection:
+    """An open connection to our own hub. Nothing secret is sent to whatever else may have its port."""
+    try:
+        port = int(home.port.read_text())
+        challenge = os.urandom(16).hex()
+        connection = http.client.HTTPConnection("127.0.0.1", port, timeout=timeout)
+        connection.request("GET", f"/health?challenge={challenge}")
+        reply = connection.getresponse()
+        reply.read(1000)
+        ours = reply.getheader("Deskling-Proof") == proof(
+            home.hook_token.read_text().strip(), port, challenge
+        )
+    except TimeoutError as error:
+        raise HubDown("The hub does not answer. Run `deskling stop`, then `deskling`.") from error
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        raise HubDown() from error
+    if not ours:
+        connection.close()
+        raise HubDown()
+    connection.auto_open = 0
+    return connection
+
+
+def authorization(home: Home) -> dict[str, str]:
+    return {"Authorization": f"Bearer {home.token.read_text().strip()}"}
+
+
+def call(home: Home, path: str, body: Any = None, timeout: float = 5) -> bytes:
+    """GET, or POST if there is a body."""
+    connection = connect(home, timeout)
+    try:
+        data = None if body is None else msgspec.json.encode(body)
+        connection.request("GET" if body is None else "POST", path, data, authorization(home))
+        reply = connection.getresponse()
+        content = reply.read()
+    except (OSError, http.client.HTTPException) as error:
+        raise HubDown() from error
+    finally:
+        connection.close()
+    if reply.status >= 400:
+        raise DesklingError(msgspec.json.decode(content)["error"])
+    return content
+
+
+def running(home: Home) -> bool:
+    try:
+        connect(home, timeout=1).close()
+    except HubDown:
+        return False
+    return True

@@ -1,0 +1,48 @@
+"""What a request asks, and how it is answered. These may hold file contents, so they are never stored."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Kind = Literal["permission", "question", "plan"]
+
+
+class Option(Struct, frozen=True):
+    label: str
+    description: str = ""
+
+
+class Question(Struct, frozen=True):
+    text: str
+    options: tuple[Option, ...] = ()
+    several: bool = False
+
+
+class Card(Struct, frozen=True):
+    form: Literal["command", "diff", "plan", "question", "fields", "absent"]
+    body: str = ""  # the whole command, diff, plan or input; for `absent`, why there is none
+    subject: str = ""  # the file that is changed, or the agent's own description
+    details: tuple[tuple[str, str], ...] = ()  # every input field that is not shown otherwise
+    questions: tuple[Question, ...] = ()
+    always: str = ""  # exactly what "always" grants; empty when it is not on offer
+
+
+class Decision(Struct, frozen=True):
+    decision: Literal["allow", "deny"]
+    reason: Annotated[str, Meta(max_length=10_000)] = ""
+    always: bool = False
+    answers: dict[str, str | list[str]] = {}
+
+
+def objection(card: Card, decision: Decision) -> str | None:
+    """Why `decision` does not answer `card`, if it does not."""
+    if decision.decision == "deny":
+        return "`always` goes only with allow." if decision.always else None
+    if decision.always and not card.always:
+        return "This request offers no rule to grant always."
+    asked = {question.text for question in card.questions}
+    if unknown := decision.answers.keys() - asked:
+        return f"`answers` names a question that was not asked: {min(unknown)!r}."
+    if missing := {text for text in asked if not decision.answers.get(text)}:
+        return f"`answers` lacks an answer to {min(missing)!r}."
+    return None

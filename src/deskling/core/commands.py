@@ -1,0 +1,34 @@
+"""What a surface can ask of the hub."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from deskling.core import events as e
+from deskling.core.cards import Decision
+
+
+class Decide(Struct, frozen=True, tag=True):
+    request: str
+    decision: Decision
+
+
+class Configure(Struct, frozen=True, tag=True):
+    """Change one setting in `config.toml`."""
+
+    key: str
+    value: Any
+
+
+class Showing(Struct, frozen=True, tag=True):
+    """Whether this surface can put a card before the user. Every surface starts out showing."""
+
+    showing: bool
+
+
+class Quit(Struct, frozen=True, tag=True):
+    pass
+
+
+UserEvent = e.Seen | e.Attended | e.Renamed | e.LookChosen | e.Snoozed | e.Closed
+Command = Decide | Configure | Showing | Quit | UserEvent

@@ -1,0 +1,187 @@
+"""Everything that can change the world. Events are journaled, so none holds file contents or tool output."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from deskling.core.cards import Kind
+from deskling.core.session import Call, Context, Origin, Task, Tokens
+from deskling.core.settings import Settings
+
+
+class Event(Struct, frozen=True, tag=True, omit_defaults=True):
+    pass
+
+
+class SessionEvent(Event, frozen=True):
+    session: str  # its key
+
+
+class Hook(SessionEvent, frozen=True):
+    """Something that the agent itself said."""
+
+
+class Introduced(Event, frozen=True):
+    """Comes before a session's other events, and creates it."""
+
+    origin: Origin
+    revives: bool = False  # proof of life, not a straggler from a session that has ended
+
+
+class SessionStarted(Hook, frozen=True):
+    pass
+
+
+class SessionEnded(SessionEvent, frozen=True):
+    cleared: bool = False  # another session follows in the same terminal
+
+
+class PromptSubmitted(Hook, frozen=True):
+    text: str = ""
+    turn_id: str = ""
+    typed: bool = True
+    task: str = ""  # the background task whose end caused it
+
+
+class ToolStarted(Hook, frozen=True):
+    call: Call
+
+
+class ToolEnded(Hook, frozen=True):
+    call: Call
+    failed: bool = False
+
+
+class BatchEnded(Hook, frozen=True):
+    """All of a step's calls are over, those that were refused or never ran included."""
+
+    calls: tuple[str, ...] = ()
+    subagent: str = ""
+
+
+class RequestOpened(Hook, frozen=True):
+    request: str
+    kind: Kind
+    tool: str
+    fingerprint: str = ""
+    subagent: str = ""
+    answerable: bool = True
+    blocks: bool = False  # the agent's own prompt waits until we let go
+
+
+class PromptShown(Hook, frozen=True):
+    """The terminal has been asking something for a while."""
+
+    kind: Kind = "permission"
+
+
+class SubagentStarted(Hook, frozen=True):
+    subagent: str
+
+
+class SubagentEnded(Hook, frozen=True):
+    subagent: str
+
+
+class CompactionStarted(Hook, frozen=True):
+    pass
+
+
+class CompactionEnded(Hook, frozen=True):
+    pass
+
+
+class TurnEnded(Hook, frozen=True):
+    turn_id: str = ""
+    tasks: tuple[Task, ...] = ()
+
+
+class TurnFailed(Hook, frozen=True):
+    error: str = ""
+
+
+class TurnInterrupted(Hook, frozen=True):
+    pass
+
+
+class WentQuiet(Hook, frozen=True):
+    """The agent has been at its prompt for a while."""
+
+
+class Outcome(Struct, frozen=True):
+    """How the last turn in a transcript ended."""
+
+    turn: Literal["ended", "failed", "interrupted"]
+    at: float
+    error: str = ""
+
+
+class StatusSeen(SessionEvent, frozen=True):
+    """The agent's own record of what it is doing, which has stood unchanged since `since`."""
+
+    status: Literal["idle", "shell", "busy", "waiting"]
+    since: float
+    kind: Kind = "permission"
+    outcome: Outcome | None = None
+
+
+class Measured(SessionEvent, frozen=True):
+    tokens: Tokens | None = None
+    context: Context | None = None
+    context_window: int = 0
+    prompt: str = ""
+
+
+class HookClosed(SessionEvent, frozen=True):
+    request: str
+
+
+class Answered(SessionEvent, frozen=True):
+    request: str
+    allowed: bool
+
+
+class Attended(SessionEvent, frozen=True):
+    """The user is on this request's card."""
+
+    request: str
+
+
+class Seen(SessionEvent, frozen=True):
+    pass
+
+
+class PetEvent(Event, frozen=True):
+    pet: str
+
+
+class Renamed(PetEvent, frozen=True):
+    name: Annotated[str, Meta(max_length=1000)]
+
+
+class LookChosen(PetEvent, frozen=True):
+    look: str
+
+
+class Snoozed(PetEvent, frozen=True):
+    seconds: Annotated[float, Meta(ge=0, le=86_400)]
+
+
+class Closed(PetEvent, frozen=True):
+    closed: bool = True
+
+
+class HubStarted(Event, frozen=True):
+    looks: tuple[str, ...]
+
+
+class SettingsChanged(Event, frozen=True):
+    settings: Settings
+
+
+class AudienceChanged(Event, frozen=True):
+    present: bool  # some surface can show a card
+
+
+class TimePassed(Event, frozen=True):
+    pass

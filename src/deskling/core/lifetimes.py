@@ -1,0 +1,73 @@
+"""When a session joins the list, goes stale and leaves."""
+
+from math import inf
+
+from msgspec.structs import replace
+
+from deskling.core import events as e
+from deskling.core import pets, turns
+from deskling.core.session import Session, session_key
+from deskling.core.world import World
+
+UNSURE_AFTER = 120.0
+# With no process to watch, even a running tool may belong to an agent that was killed.
+UNSURE_IN_TOOL_AFTER = 15 * 60.0
+FORGOTTEN_AFTER = 24 * 3600.0
+STRAGGLERS_FOR = 60.0
+MOST_PUBLIC = 200
+MOST_LEFT_RESULTS = 50
+
+
+def introduce(world: World, event: e.Introduced, now: float) -> World:
+    origin = event.origin
+    known = world.sessions.get(origin.key)
+    if known is not None and not (known.gone and event.revives):
+        return (
+            world
+            if known.origin == origin or known.gone
+            else world.with_session(replace(known, origin=origin))
+        )
+    if abs(now - world.ended.get(origin.key, -inf)) < STRAGGLERS_FOR and not event.revives:
+        return world
+    if known is not None:
+        world = leave(world, known, now)
+    if origin.public:
+        world = _trim(world, [s for s in world.sessions.values() if s.origin.public], MOST_PUBLIC - 1, now)
+    world, pet = pets.adopt(world, origin)
+    return world.with_session(Session(origin, began=now, pet=pet, since=now, why="No turn has run yet."))
+
+
+def end(world: World, s: Session, cleared: bool, now: float) -> World:
+    origin = s.origin
+    if not origin.public and (twin := world.sessions.get(session_key(origin.agent, origin.id, True))):
+        world = leave(world, twin, now)
+    if not (origin.headless and s.unread is not None and s.turn in ("ended", "failed")):
+        return leave(world, s, now, cleared)
+    world = world.with_session(replace(turns.keep_tasks(s, (), now), gone=True, requests=()))
+    return _trim(world, [s for s in world.sessions.values() if s.gone], MOST_LEFT_RESULTS, now)
+
+
+def leave(world: World, s: Session, now: float, cleared: bool = False) -> World:
+    sessions = {key: other for key, other in world.sessions.items() if key != s.key}
+    ended = {key: at for key, at in world.ended.items() if abs(now - at) < STRAGGLERS_FOR}
+    return pets.part(replace(world, sessions=sessions, ended={**ended, s.key: now}), s, cleared, now)
+
+
+def _trim(world: World, sessions: list[Session], most: int, now: float) -> World:
+    for s in sorted(sessions, key=lambda s: s.heard, reverse=True)[most:]:
+        world = leave(world, s, now)
+    return world
+
+
+def unsure_at(s: Session) -> float | None:
+    if s.state != "working":
+        return None
+    last = max(s.heard, s.since)
+    if not s.calls:
+        return last + UNSURE_AFTER
+    return None if s.origin.terminal.pid else last + UNSURE_IN_TOOL_AFTER
+
+
+def forgotten_at(s: Session) -> float | None:
+    """A session whose process we can watch leaves when that ends, however quiet it is."""
+    return max(s.heard, s.since) + FORGOTTEN_AFTER if s.gone or not s.origin.terminal.pid else None

@@ -1,0 +1,143 @@
+"""The one way in: `step(world, event, now) -> (world, effects)`."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from deskling.core import approvals, lifetimes, pets, reactions, reports, turns
+from deskling.core import events as e
+from deskling.core.session import Session
+from deskling.core.world import World
+
+
+class Release(Struct, frozen=True):
+    """Reply to the hook that is held for `request`: with the user's decision, or else with none."""
+
+    request: str
+    answered: bool = False
+
+
+SESSION_RULES: dict[Any, Callable[[Session, Any, float], Session]] = {
+    **turns.RULES,
+    e.StatusSeen: reports.status_seen,
+    e.Measured: reports.measured,
+    e.Answered: approvals.answered,
+    e.Attended: approvals.attended,
+    e.HookClosed: lambda s, event, now: approvals.withdraw(
+        s, now, lambda r: r.id == event.request and r.held
+    ),
+    e.Seen: lambda s, event, now: replace(s, unread=None),
+}
+
+WHY: dict[type[e.Event], str] = {
+    e.SessionStarted: "The session started, and no turn has run yet.",
+    e.PromptSubmitted: "A prompt started a turn.",
+    e.ToolStarted: "A tool started.",
+    e.ToolEnded: "A tool ended.",
+    e.BatchEnded: "The tool call is over.",
+    e.RequestOpened: "The agent asked, and nobody has answered.",
+    e.PromptShown: "The agent says that its terminal shows a prompt.",
+    e.SubagentStarted: "A subagent started.",
+    e.SubagentEnded: "A subagent ended.",
+    e.CompactionStarted: "The agent is compacting its context.",
+    e.CompactionEnded: "Compaction ended.",
+    e.TurnEnded: "The turn ended.",
+    e.TurnFailed: "The turn ended in an API error.",
+    e.TurnInterrupted: "The turn was interrupted, or a request refused, in the terminal.",
+    e.WentQuiet: "The agent says that it is back at its prompt.",
+    e.StatusSeen: "The agent's status file says so.",
+    e.Answered: "The request was answered in Deskling.",
+    e.HookClosed: "The agent took its request back.",
+}
+
+
+def step(world: World, event: e.Event, now: float) -> tuple[World, list[Release]]:
+    """Returns the same world object if the event changed nothing."""
+    after = _apply(world, event, now)
+    if after is world:
+        return world, []
+    answered = event.request if isinstance(event, e.Answered) else None
+    return after, [Release(id, id == answered) for id in _no_longer_held(world, after, event)]
+
+
+def _apply(world: World, event: e.Event, now: float) -> World:
+    match event:
+        case e.SessionEvent():
+            s = world.sessions.get(event.session)
+            return world if s is None else _apply_to_session(world, s, event, now)
+        case e.Introduced():
+            return lifetimes.introduce(world, event, now)
+        case e.PetEvent():
+            world = pets.changed_by_user(world, event, now)
+        case e.SettingsChanged():
+            world = replace(world, settings=event.settings)
+        case e.AudienceChanged():
+            world = replace(world, audience=event.present)
+        case e.HubStarted():
+            # The hooks that the last hub held went with it.
+            sessions = {key: approvals.let_go(s, now, lambda r: True) for key, s in world.sessions.items()}
+            world = replace(world, looks=event.looks, audience=False, sessions=sessions)
+    return _pass_time(world, now)
+
+
+def _apply_to_session(world: World, s: Session, event: e.SessionEvent, now: float) -> World:
+    if isinstance(event, e.SessionEnded):
+        return world if s.gone else lifetimes.end(world, s, event.cleared, now)
+    if s.gone and not isinstance(event, e.Measured):
+        return lifetimes.leave(world, s, now) if isinstance(event, e.Seen) else world
+    after = SESSION_RULES[type(event)](s, event, now)
+    if isinstance(event, e.Hook):
+        after = replace(after, heard=now, unsure=False)
+    if isinstance(event, e.PromptSubmitted) and event.typed and world.pets[s.pet].closed and world.shows(s):
+        world = world.with_pet(replace(world.pets[s.pet], closed=False))
+    if after.reaction != s.reaction:
+        world, after = reactions.ration(world, after, now)
+    return _settle(world, s, after, WHY.get(type(event), s.why), now)
+
+
+def _settle(world: World, before: Session, after: Session, why: str, now: float) -> World:
+    if after.requests:
+        after = approvals.enforce_holds(world, after, now)
+    if after.state != before.state:
+        after = replace(after, since=now, why=why, unsure=False)
+    return world if after == before else world.with_session(after)
+
+
+def _pass_time(world: World, now: float) -> World:
+    world = pets.expire(world, now)
+    for s in world.sessions.values():
+        if _due(lifetimes.forgotten_at(s), now):
+            world = lifetimes.leave(world, s, now)
+            continue
+        after = replace(s, unsure=_due(lifetimes.unsure_at(s), now))
+        if s.reaction and s.reaction.until <= now:
+            after = replace(after, reaction=None)
+        world = _settle(world, s, after, "Nobody answered the request.", now)
+    return world
+
+
+def _due(deadline: float | None, now: float) -> bool:
+    return deadline is not None and deadline <= now
+
+
+def _no_longer_held(before: World, after: World, event: e.Event) -> Iterator[str]:
+    keys = [event.session] if isinstance(event, e.SessionEvent) else list(before.sessions)
+    for key in keys:
+        held = [r.id for r in before.sessions[key].requests if r.held]
+        if held:
+            kept = {r.id for r in after.sessions[key].requests if r.held} if key in after.sessions else set()
+            yield from (id for id in held if id not in kept)
+
+
+def next_deadline(world: World) -> float | None:
+    """When `TimePassed` would next change something."""
+    deadlines: list[float | None] = []
+    for s in world.sessions.values():
+        deadlines += (lifetimes.forgotten_at(s), None if s.unsure else lifetimes.unsure_at(s))
+        deadlines += (request.hold_until for request in s.requests)
+        deadlines.append(s.reaction.until if s.reaction else None)
+    for pet in world.pets.values():
+        deadlines += (pet.snoozed_until, pet.vacancy.until if pet.vacancy else None)
+    return min((deadline for deadline in deadlines if deadline is not None), default=None)

@@ -1,0 +1,151 @@
+"""What is known of one session, and the state that follows from it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from deskling.core.cards import Kind
+from deskling.core.terminal import Terminal
+
+State = Literal["needs_you", "working", "error", "background", "done", "idle"]
+Turn = Literal["none", "running", "ended", "failed", "interrupted"]
+ReactionName = Literal["happy", "wince", "celebrate", "heart", "dizzy"]
+
+
+class Project(Struct, frozen=True):
+    folder: str = ""
+    name: str = ""
+    branch: str = ""
+    worktree: str = ""
+
+
+class Origin(Struct, frozen=True):
+    """Whose session it is and where it runs."""
+
+    agent: str
+    id: str
+    # It came by a route that needs no token, so nothing it says is acted on or read from disk.
+    public: bool = False
+    project: Project = Project()
+    terminal: Terminal = Terminal()
+    born: float = 0  # when the process began; with the pid, it tells a reused pid apart
+    headless: bool = False
+    transcript: str = ""
+
+    @property
+    def key(self) -> str:
+        return session_key(self.agent, self.id, self.public)
+
+
+def session_key(agent: str, id: str, public: bool = False) -> str:
+    return f"{agent}{'~' if public else ':'}{id}"
+
+
+class Call(Struct, frozen=True):
+    """A tool call that has begun."""
+
+    id: str
+    tool: str
+    summary: str = ""
+    fingerprint: str = ""  # of its input
+    subagent: str = ""
+    delegates: bool = False
+
+
+class Task(Struct, frozen=True):
+    """Work that goes on after the turn's end."""
+
+    id: str
+    kind: Literal["shell", "subagent"]
+    # A finished task still holds the state: the agent is about to start a turn on its result.
+    finished: bool = False
+
+
+class Request(Struct, frozen=True):
+    id: str
+    kind: Kind
+    tool: str = ""  # empty when all we know is that the terminal shows a prompt
+    fingerprint: str = ""
+    subagent: str = ""
+    call: str = ""
+    opened: float = 0
+    held: bool = False  # the agent's hook is waiting on us, so it can be answered here
+    # Set while the agent shows no prompt of its own until we let go.
+    hold_until: float | None = None
+    shown: float = 0  # when the terminal could first show it
+
+
+class Reaction(Struct, frozen=True):
+    name: ReactionName
+    until: float
+    acted: bool = True  # False when the preset's budget had no room for it
+
+
+class Tokens(Struct, frozen=True):
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    partial: bool = False  # we joined late and did not read the whole transcript
+
+
+class Context(Struct, frozen=True):
+    left: int  # per cent
+    estimated: bool
+
+
+class Session(Struct, frozen=True):
+    origin: Origin
+    began: float
+    pet: str = ""
+    prompt: str = ""  # the start of the first one that the user typed
+    turn: Turn = "none"
+    turn_id: str = ""
+    turn_began: float = 0
+    turn_at: float = 0  # when `turn` last changed
+    compacting: bool = False
+    calls: tuple[Call, ...] = ()
+    finished_calls: tuple[str, ...] = ()
+    tasks: tuple[Task, ...] = ()
+    requests: tuple[Request, ...] = ()
+    request_closed: float = 0
+    error: str = ""
+    unread: float | None = None  # when the result came
+    gone: bool = False  # only a headless run's unread result is left
+    reaction: Reaction | None = None
+    unsure: bool = False
+    heard: float = 0  # the last hook
+    since: float = 0  # when the state last changed
+    why: str = ""
+    tokens: Tokens = Tokens()
+    context: Context | None = None
+    context_window: int = 0
+
+    @property
+    def key(self) -> str:
+        return self.origin.key
+
+    @property
+    def state(self) -> State:
+        if self.requests:
+            return "needs_you"
+        if self.turn == "running" or self.compacting:
+            return "working"
+        if self.turn == "failed":
+            return "error"
+        if self.tasks:
+            return "background"
+        return "done" if self.turn == "ended" else "idle"
+
+    @property
+    def delegated(self) -> bool:
+        """Subagents are out, so the agent will go on by itself."""
+        return any(task.kind == "subagent" for task in self.tasks)
+
+    @property
+    def has_result(self) -> bool:
+        return (
+            self.unread is not None
+            and self.state not in ("needs_you", "working")
+            and (self.turn == "failed" or not self.delegated)
+        )

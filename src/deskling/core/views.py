@@ -1,0 +1,124 @@
+"""What the hub tells surfaces and scripts. These field names are the HTTP API: add, but never change."""
+
+from msgspec import Struct
+
+from deskling.core.cards import Card, Kind
+from deskling.core.looks import Badge, Look, Pose
+from deskling.core.session import Context, Project, ReactionName, State, Tokens
+from deskling.core.settings import Settings
+from deskling.core.terminal import Terminal
+
+
+class SessionView(Struct, frozen=True):
+    id: str
+    agent: str
+    state: State
+    label: str
+    key: str
+    pet: str
+    status: str  # the state in words, such as "finished, 1 task running"
+    badge: Badge | None
+    activity: str | None
+    detail: str
+    prompt: str
+    since: float
+    why: str
+    unread: bool
+    unsure: bool
+    hushed: bool
+    reaction: ReactionName | None
+    tasks: int
+    headless: bool
+    ended: bool
+    project: Project
+    terminal: Terminal
+    tokens: Tokens
+    context: Context | None
+
+
+class RequestView(Struct, frozen=True):
+    id: str
+    session: str
+    kind: Kind
+    tool: str
+    warnings: tuple[str, ...]
+    agent: str
+    key: str  # the session's
+    label: str
+    subagent: bool
+    opened: float
+    answerable: bool
+    hold_until: float | None
+    card: Card
+
+
+class PetView(Struct, frozen=True):
+    id: str
+    look: Look
+    pose: Pose
+    badge: Badge | None
+    title: str
+    subtitle: str
+    status: str
+    sessions: tuple[str, ...]  # the keys that it stands for, most urgent first
+    waiting: bool = False  # it is in the attention queue
+    for_all: bool = False
+
+
+class Outline(Struct, frozen=True):
+    """The small things that are sent whole whenever one changes."""
+
+    queue: tuple[str, ...] = ()  # session keys
+    listed: tuple[str, ...] = ()  # sessions with no pet on screen, for the compact list
+    closed: tuple[str, ...] = ()  # ids of pets that the user closed
+    summary: str = "starting"
+    badge: Badge | None = None
+    buddy: Look = Look("cat")
+    pose: Pose = "idle"  # the buddy's, as it stands for all
+    looks: tuple[str, ...] = ()
+    settings: Settings = Settings()
+    notices: tuple[str, ...] = ()
+
+
+class Scene(Struct, frozen=True):
+    sessions: dict[str, SessionView] = {}
+    requests: dict[str, RequestView] = {}
+    pets: dict[str, PetView] = {}
+    outline: Outline = Outline()
+
+    def in_order(self) -> list[SessionView]:
+        """The attention queue, then the other sessions as they began."""
+        place = {key: index for index, key in enumerate(self.outline.queue)}
+        return sorted(self.sessions.values(), key=lambda s: place.get(s.key, len(place)))
+
+    def requests_in_order(self) -> list[RequestView]:
+        return sorted(self.requests.values(), key=lambda request: request.opened)
+
+
+class Changes(Struct, frozen=True, tag="changes", omit_defaults=True):
+    """What differs from the last message. A null entry has left."""
+
+    sessions: dict[str, SessionView | None] = {}
+    requests: dict[str, RequestView | None] = {}
+    pets: dict[str, PetView | None] = {}
+    outline: Outline | None = None
+
+
+class Snapshot(Struct, frozen=True, tag="snapshot"):
+    sessions: dict[str, SessionView]
+    requests: dict[str, RequestView]
+    pets: dict[str, PetView]
+    outline: Outline
+
+
+class Refusal(Struct, frozen=True, tag="refusal"):
+    """A command from this surface was not carried out."""
+
+    error: str
+
+
+class Goodbye(Struct, frozen=True, tag="goodbye"):
+    """The user has stopped Deskling, so its surfaces should go too."""
+
+
+Message = Snapshot | Changes | Refusal | Goodbye

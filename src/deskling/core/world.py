@@ -1,0 +1,64 @@
+"""The whole state that the rules work on."""
+
+from pathlib import PurePath
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from deskling.core.session import Request, Session
+from deskling.core.settings import Settings
+
+BUDDY = "buddy"
+HEADLESS = "headless"
+
+
+class Vacancy(Struct, frozen=True):
+    """A pet waits a moment in its terminal for the session that follows a `/clear`."""
+
+    pid: int
+    folder: str
+    until: float
+
+
+class Pet(Struct, frozen=True):
+    id: str
+    look: str
+    name: str = ""
+    closed: bool = False
+    snoozed_until: float | None = None
+    vacancy: Vacancy | None = None
+
+
+class World(Struct, frozen=True):
+    sessions: dict[str, Session] = {}
+    pets: dict[str, Pet] = field(default_factory=lambda: {BUDDY: Pet(BUDDY, "cat")})
+    ended: dict[str, float] = {}  # sessions that just left, so that a straggling event brings none back
+    looks: tuple[str, ...] = ()
+    project_looks: dict[str, str] = {}
+    pets_made: int = 0
+    last_flourish: float = 0
+    settings: Settings = Settings()
+    audience: bool = False
+
+    def with_session(self, session: Session) -> "World":
+        return replace(self, sessions={**self.sessions, session.key: session})
+
+    def with_pet(self, pet: Pet) -> "World":
+        return replace(self, pets={**self.pets, pet.id: pet})
+
+    def find_request(self, request_id: str) -> tuple[Session, Request] | None:
+        found = ((s, r) for s in self.sessions.values() for r in s.requests if r.id == request_id)
+        return next(found, None)
+
+    def shows(self, session: Session) -> bool:
+        """Not ignored, and not the tokenless twin of a session that also came by the private route."""
+        origin = session.origin
+        if origin.public and replace(origin, public=False).key in self.sessions:
+            return False
+        ignored = self.settings.ignored_projects
+        return not any(PurePath(origin.project.folder).is_relative_to(folder) for folder in ignored if folder)
+
+    def hushed(self, session: Session) -> bool:
+        """The user has snoozed or closed its pet."""
+        pet = self.pets.get(session.pet)
+        return pet is not None and (pet.closed or pet.snoozed_until is not None)

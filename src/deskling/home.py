@@ -1,0 +1,92 @@
+"""Where Deskling keeps its files."""
+
+import os
+import secrets
+import tempfile
+from pathlib import Path
+
+from msgspec import Struct
+
+
+class Home(Struct, frozen=True):
+    config: Path  # config.toml
+    data: Path
+    cache: Path
+
+    @classmethod
+    def at(cls, folder: Path) -> "Home":
+        return cls(folder / "config.toml", folder, folder / "cache")
+
+    @classmethod
+    def find(cls) -> "Home":
+        if chosen := os.environ.get("DESKLING_HOME"):
+            return cls.at(Path(chosen).expanduser().absolute())
+        from platformdirs import PlatformDirs
+
+        folders = PlatformDirs("deskling", appauthor=False)
+        return cls(folders.user_config_path / "config.toml", folders.user_data_path, folders.user_cache_path)
+
+    @property
+    def run(self) -> Path:
+        """Private to the user. Installed hook lines name it, so it never moves."""
+        return self.data / "run"
+
+    @property
+    def token(self) -> Path:
+        return self.data / "token"
+
+    @property
+    def hook_token(self) -> Path:
+        return self.run / "hook-token"
+
+    @property
+    def port(self) -> Path:
+        return self.run / "port"
+
+    @property
+    def relay(self) -> Path:
+        return self.data / "relay.py"
+
+    @property
+    def database(self) -> Path:
+        return self.data / "deskling.db"
+
+    @property
+    def connections(self) -> Path:
+        return self.data / "connections.json"
+
+    @property
+    def places(self) -> Path:
+        return self.data / "places.json"
+
+    def log(self, process: str) -> Path:
+        return self.data / f"{process}.log"
+
+    def prepare(self) -> None:
+        self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.run.mkdir(mode=0o700, exist_ok=True)
+        self.run.chmod(0o700)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Replace the file that `path` leads to. It keeps its mode; a new one is private."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with open(handle, "wb") as file:
+            file.write(content)
+        if path.exists():
+            os.chmod(name, path.stat().st_mode)
+        os.replace(name, path)
+    finally:
+        Path(name).unlink(missing_ok=True)
+
+
+def ensure_token(path: Path) -> str:
+    token = path.read_text().strip() if path.exists() else ""
+    if not token:
+        token = secrets.token_urlsafe(32)
+        write_atomically(path, token.encode())
+    path.chmod(0o600)
+    return token

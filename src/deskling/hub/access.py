@@ -1,0 +1,80 @@
+"""Who may use which route, and how errors are told."""
+
+import hmac
+import ipaddress
+from urllib.parse import urlsplit
+
+import msgspec
+from aiohttp import web
+from aiohttp.typedefs import Handler, Middleware
+
+from deskling.errors import DesklingError
+from deskling.hub.hub import Hub, NotOpen
+
+LARGEST_BODY = 32 * 1024 * 1024
+TOO_LARGE = "The body is over 32 MiB."
+
+
+def json_response(value: object, status: int = 200) -> web.Response:
+    return web.Response(body=msgspec.json.encode(value), status=status, content_type="application/json")
+
+
+def refusal(status: int, why: str) -> web.Response:
+    return json_response({"error": why.encode(errors="replace").decode()}, status)
+
+
+def guard(hub: Hub, token: str, hook_token: str) -> Middleware:
+    @web.middleware
+    async def middleware(request: web.Request, handler: Handler) -> web.StreamResponse:
+        if problem := _foreign(request, hub.world.settings.allowed_hosts):
+            return refusal(403, problem)
+        resource = request.match_info.route.resource
+        route = resource.canonical if resource else request.path
+        if route.startswith("/v1") and not _bears(request, token):
+            if not _bears(request, hook_token):
+                return refusal(401, "Send `Authorization: Bearer` and the text of Deskling's token file.")
+            if not route.startswith("/v1/hooks/"):
+                return refusal(403, "A hook's token can only send events.")
+        if (request.content_length or 0) > LARGEST_BODY:
+            return refusal(413, TOO_LARGE)
+        try:
+            return await handler(request)
+        except web.HTTPRequestEntityTooLarge:
+            return refusal(413, TOO_LARGE)
+        except web.HTTPError as error:
+            return refusal(error.status, error.reason)
+        except NotOpen as error:
+            return refusal(409, str(error))
+        except DesklingError as error:
+            return refusal(400, str(error))
+
+    return middleware
+
+
+def _bears(request: web.Request, token: str) -> bool:
+    scheme, _, given = request.headers.get("Authorization", "").partition(" ")
+    return scheme.lower() == "bearer" and hmac.compare_digest(given.encode(errors="replace"), token.encode())
+
+
+def _foreign(request: web.Request, allowed_hosts: tuple[str, ...]) -> str | None:
+    """Any web page can send requests to loopback, under its own name if it controls that name's DNS."""
+    host = request.headers.get("Host", "").lower()
+    origin = request.headers.get("Origin")
+    try:
+        name = urlsplit(f"//{host}").hostname or ""
+        if origin is not None and urlsplit(origin.lower()).netloc != host:
+            return "Pages of another origin may not use the hub."
+    except ValueError:
+        return "The Host or Origin header is malformed."
+    if not _loopback(name) and not {name, host} & {allowed.lower() for allowed in allowed_hosts}:
+        return "This host name is neither loopback nor in `allowed_hosts`."
+    if request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none"):
+        return "Pages of another site may not use the hub."
+    return None
+
+
+def _loopback(name: str) -> bool:
+    try:
+        return name == "localhost" or ipaddress.ip_address(name).is_loopback
+    except ValueError:
+        return False

@@ -1,0 +1,138 @@
+"""Runs the rules: every event passes through `Hub.apply`."""
+
+import asyncio
+import time
+from collections.abc import Callable
+
+from deskling import config
+from deskling.agents.protocol import Ask
+from deskling.core import commands as c
+from deskling.core import events as e
+from deskling.core import rules
+from deskling.core.cards import Decision, objection
+from deskling.core.scene import scene
+from deskling.core.views import Scene
+from deskling.errors import DesklingError
+from deskling.home import Home
+from deskling.hub.store import Store
+
+BURST = 0.01  # changes this close together are announced once
+LONGEST_SLEEP = 60.0  # timers stand still during a suspend, while deadlines do not
+
+
+class NotOpen(DesklingError):
+    def __init__(self) -> None:
+        super().__init__("That request is no longer open.")
+
+
+class Hub:
+    def __init__(self, home: Home, store: Store) -> None:
+        self.home, self.store, self.world = home, store, store.world
+        self.listeners: list[Callable[[], None]] = []
+        self.notices: dict[str, list[str]] = {"database": store.notices}
+        self.stopping = asyncio.Event()
+        self.quitting = False  # the user wants everything stopped, not just the hub
+        self._asks: dict[str, Ask] = {}
+        self._holds: dict[str, asyncio.Future[bytes | None]] = {}
+        self._scene: Scene | None = None
+        self._announcement: asyncio.TimerHandle | None = None
+        self._alarm: asyncio.TimerHandle | None = None
+
+    def apply(self, event: e.Event, reply: bytes | None = None) -> None:
+        """`reply` is what the hook prints if this event answers its request."""
+        now = time.time()
+        world, releases = rules.step(self.world, event, now)
+        if world is self.world:
+            return
+        self.world = world
+        self.store.save(world, event, now)
+        for release in releases:
+            if hold := self._holds.pop(release.request, None):
+                hold.set_result(reply if release.answered else None)
+        self._changed()
+
+    def hold(self, request: str, ask: Ask) -> asyncio.Future[bytes | None] | None:
+        """Show a request's card. If the rules hold the request, this gives the reply to wait for."""
+        found = self.world.find_request(request)
+        if found is None:
+            return None
+        self._asks[request] = ask
+        self._changed()
+        if found[1].held:
+            self._holds[request] = asyncio.get_running_loop().create_future()
+        return self._holds.get(request)
+
+    def release_all(self) -> None:
+        while self._holds:
+            self._holds.popitem()[1].set_result(None)
+
+    def decide(self, request: str, decision: Decision) -> None:
+        found = self.world.find_request(request)
+        if found is None or request not in self._holds:
+            raise NotOpen
+        ask = self._asks[request]
+        if problem := objection(ask.card, decision):
+            raise DesklingError(problem)
+        self.apply(e.Answered(found[0].key, request, decision.decision == "allow"), ask.reply(decision))
+
+    def obey(self, command: c.Command) -> None:
+        match command:
+            case c.Decide():
+                self.decide(command.request, command.decision)
+            case c.Configure():
+                config.change(self.home.config, command.key, command.value)
+                self.read_settings()
+            case c.Quit():
+                self.quitting = True
+                self.stopping.set()
+            case e.Event():
+                self.apply(command)
+            case c.Showing():
+                raise DesklingError("`Showing` is for the stream only.")
+
+    def read_settings(self) -> None:
+        """A mistake in the file leaves the last good settings in force."""
+        try:
+            settings, warnings = config.load(self.home.config)
+        except DesklingError as error:
+            settings, warnings = self.world.settings, [str(error)]
+        self.notify("settings", warnings)
+        if settings != self.world.settings:
+            self.apply(e.SettingsChanged(settings))
+
+    def notify(self, topic: str, notices: list[str]) -> None:
+        if self.notices.get(topic, []) != notices:
+            self.notices[topic] = notices
+            self._changed()
+
+    @property
+    def scene(self) -> Scene:
+        if self._scene is None:
+            cards = {request: ask.card for request, ask in self._asks.items()}
+            self._scene = scene(self.world, cards, tuple(n for some in self.notices.values() for n in some))
+        return self._scene
+
+    def _changed(self) -> None:
+        self._scene = None
+        if self._announcement is None:
+            self._announcement = asyncio.get_running_loop().call_later(BURST, self._announce)
+
+    def _announce(self) -> None:
+        self._announcement = None
+        if self._asks:
+            still_open = {r.id for s in self.world.sessions.values() for r in s.requests}
+            self._asks = {request: ask for request, ask in self._asks.items() if request in still_open}
+        self._set_alarm()
+        for listener in self.listeners:
+            listener()
+
+    def _set_alarm(self) -> None:
+        if self._alarm:
+            self._alarm.cancel()
+        if (deadline := rules.next_deadline(self.world)) is not None:
+            delay = min(max(deadline - time.time(), BURST), LONGEST_SLEEP)
+            self._alarm = asyncio.get_running_loop().call_later(delay, self._wake)
+
+    def _wake(self) -> None:
+        self.apply(e.TimePassed())
+        self._set_alarm()

@@ -1,0 +1,22 @@
+"""The database's format. Its version is `PRAGMA user_version`: the number of these that have run.
+
+A released migration is never edited. Sessions, pets and events are stored as the JSON of their structs
+in `core`, so a field may be added there with a default, while renaming one takes a migration.
+"""
+
+MIGRATIONS = (
+    """
+    CREATE TABLE sessions (key TEXT PRIMARY KEY, json TEXT NOT NULL);
+    CREATE TABLE kept (name TEXT PRIMARY KEY, json TEXT NOT NULL);
+    CREATE TABLE journal (seq INTEGER PRIMARY KEY, at REAL NOT NULL, session TEXT, json TEXT NOT NULL);
+    CREATE TABLE messages (
+        id TEXT NOT NULL UNIQUE,
+        session TEXT NOT NULL,
+        input INTEGER NOT NULL,
+        output INTEGER NOT NULL,
+        cache_read INTEGER NOT NULL,
+        cache_write INTEGER NOT NULL
+    );
+    CREATE INDEX messages_by_session ON messages (session);
+    """,
+)

@@ -1,0 +1,68 @@
+"""The HTTP API, as docs/api.md describes it."""
+
+import os
+from functools import partial
+
+from aiohttp import web
+
+from deskling import __version__
+from deskling.client import proof
+from deskling.core.cards import Decision
+from deskling.core.commands import Command
+from deskling.home import ensure_token
+from deskling.hub import access, blue_puppet, hooks
+from deskling.hub.access import json_response
+from deskling.hub.hub import Hub
+from deskling.hub.stream import Streams, decode
+
+
+def application(hub: Hub, streams: Streams) -> web.Application:
+    hook_token = ensure_token(hub.home.hook_token)
+    guard = access.guard(hub, ensure_token(hub.home.token), hook_token)
+    app = web.Application(middlewares=[guard], client_max_size=access.LARGEST_BODY + 1)
+    app.add_routes(
+        [
+            web.get("/health", partial(_health, hook_token)),
+            web.post("/v1/hooks/{agent}", partial(hooks.hook, hub)),
+            web.get("/v1/sessions", partial(_sessions, hub)),
+            web.get("/v1/requests", partial(_requests, hub)),
+            web.post("/v1/requests/{id}", partial(_decide, hub)),
+            web.post("/v1/commands", partial(_command, hub)),
+            web.get("/v1/hub", partial(_about, hub)),
+            web.get("/v1/stream", streams.serve),
+            web.post("/state", partial(blue_puppet.post_state, hub)),
+            web.get("/state", partial(blue_puppet.get_state, hub)),
+        ]
+    )
+    return app
+
+
+async def _health(hook_token: str, request: web.Request) -> web.Response:
+    response = json_response({"ok": True})
+    address = request.get_extra_info("sockname")
+    if "challenge" in request.query and isinstance(address, tuple):
+        response.headers["Deskling-Proof"] = proof(hook_token, address[1], request.query["challenge"])
+    return response
+
+
+async def _sessions(hub: Hub, request: web.Request) -> web.Response:
+    return json_response({"sessions": hub.scene.in_order()})
+
+
+async def _requests(hub: Hub, request: web.Request) -> web.Response:
+    return json_response({"requests": [r for r in hub.scene.requests_in_order() if r.answerable]})
+
+
+async def _decide(hub: Hub, request: web.Request) -> web.Response:
+    hub.decide(request.match_info["id"], decode(await request.read(), Decision))
+    return json_response({"ok": True})
+
+
+async def _command(hub: Hub, request: web.Request) -> web.Response:
+    hub.obey(decode(await request.read(), Command))
+    return json_response({"ok": True})
+
+
+async def _about(hub: Hub, request: web.Request) -> web.Response:
+    port = int(hub.home.port.read_text())
+    return json_response({"version": __version__, "pid": os.getpid(), "port": port, "notices": hub.notices})

@@ -1,0 +1,95 @@
+"""Starts the hub's parts, and stops them."""
+
+import asyncio
+import logging
+import os
+import signal
+import sqlite3
+import time
+from contextlib import ExitStack, closing, suppress
+
+from aiohttp import web
+
+from deskling import config, processes
+from deskling.agents.hook_line import install_relay
+from deskling.art.clips import look_names
+from deskling.core.events import HubStarted
+from deskling.home import Home, write_atomically
+from deskling.hub import sockets
+from deskling.hub.folders import Folders
+from deskling.hub.hub import Hub
+from deskling.hub.liveness import Liveness
+from deskling.hub.lookout import Lookout
+from deskling.hub.routes import application
+from deskling.hub.store import Store
+from deskling.hub.stream import Streams
+
+log = logging.getLogger(__name__)
+TRIM_EVERY = 6 * 3600
+EDITOR_PAUSE = 0.1  # editors save in several steps
+
+
+def serve(home: Home) -> None:
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%F %T")
+    config.load(home.config)
+    with processes.only_one(home, "hub"), closing(Store(home.database)) as store:
+        os.chdir(home.data)  # or the folder that it was started in could never be unmounted
+        install_relay(home)
+        with suppress(KeyboardInterrupt):
+            asyncio.run(_run(Hub(home, store)))
+
+
+async def _run(hub: Hub) -> None:
+    home, loop = hub.home, asyncio.get_running_loop()
+    with suppress(NotImplementedError):
+        loop.add_signal_handler(signal.SIGTERM, hub.stopping.set)
+    with ExitStack() as stack:
+        listeners, notices = sockets.tcp()
+        port = listeners[0].getsockname()[1]
+        stack.callback((home.run / sockets.UNIX_NAME).unlink, missing_ok=True)
+        stack.callback(home.port.unlink, missing_ok=True)
+        hub.notify("port", notices)
+        _restore(hub, stack.enter_context(closing(Folders())))
+
+        streams = Streams(hub)
+        runner = web.AppRunner(
+            application(hub, streams), access_log=None, handler_cancellation=True, shutdown_timeout=0.5
+        )
+        await runner.setup()
+        for listener in listeners + sockets.unix(home):
+            await web.SockSite(runner, listener, backlog=1024).start()
+        write_atomically(home.port, str(port).encode())
+        log.info("The hub is listening on http://127.0.0.1:%d", port)
+        for notice in hub.scene.outline.notices:
+            log.warning("%s", notice)
+        try:
+            await _keep_house(hub)
+        finally:
+            hub.release_all()
+            await streams.close()
+            await runner.cleanup()
+
+
+def _restore(hub: Hub, folders: Folders) -> None:
+    home, loop = hub.home, asyncio.get_running_loop()
+    hub.apply(HubStarted(look_names()))
+    home.config.parent.mkdir(parents=True, exist_ok=True)
+
+    def settings_edited() -> None:
+        loop.call_later(EDITOR_PAUSE, hub.read_settings)
+
+    folders.watch_file(home.config, settings_edited)
+    hub.read_settings()
+    Liveness(hub)
+    lookout = Lookout(hub, folders)
+    folders.watch_file(home.connections, lookout.read_connections)
+    lookout.read_connections()
+
+
+async def _keep_house(hub: Hub) -> None:
+    """Until the hub is told to stop."""
+    while not hub.stopping.is_set():
+        with suppress(sqlite3.Error):
+            hub.store.trim(hub.world.settings, time.time())
+        with suppress(TimeoutError):
+            await asyncio.wait_for(hub.stopping.wait(), TRIM_EVERY)

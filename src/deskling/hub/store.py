@@ -1,0 +1,138 @@
+"""Keeps the world, the journal and the counted messages in SQLite."""
+
+import logging
+import sqlite3
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from deskling.agents.protocol import Usage
+from deskling.core.events import Event
+from deskling.core.session import Session, Tokens
+from deskling.core.settings import Settings
+from deskling.core.world import World
+from deskling.errors import DesklingError
+from deskling.hub.migrations import MIGRATIONS
+
+log = logging.getLogger(__name__)
+KEPT = ("pets", "project_looks", "pets_made")  # the fields of World that outlast the hub, beside sessions
+MOST_MESSAGES = 200_000
+ROW_OVERHEAD = 80  # bytes that a journal row takes beside its JSON
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        self.notices: list[str] = []
+        self._untrimmed = 0
+        try:
+            self._open(path)
+        except sqlite3.OperationalError as error:
+            raise DesklingError(f"{path} can't be opened: {error}. Check its folder and disk.") from error
+        except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+            self._db.close()
+            aside = path.with_name(f"{path.name}.damaged-{time.time_ns()}")
+            for suffix in ("", "-wal", "-shm"):
+                if (part := Path(f"{path}{suffix}")).exists():
+                    part.rename(f"{aside}{suffix}")
+            self.notices.append(f"The database was damaged ({error}), so it was set aside as {aside}.")
+            self._open(path)
+
+    def _open(self, path: Path) -> None:
+        if not path.exists():
+            path.touch(mode=0o600)
+        self._db = sqlite3.connect(path)
+        (version,) = self._db.execute("PRAGMA user_version").fetchone()
+        if version > len(MIGRATIONS):
+            self._db.close()
+            raise DesklingError(f"{path} is from a newer Deskling and was left as it is. Upgrade this one.")
+        self._db.executescript(
+            "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+            "PRAGMA journal_size_limit = 1048576; PRAGMA wal_autocheckpoint = 250;"
+        )
+        for number, script in enumerate(MIGRATIONS[version:], version + 1):
+            self._db.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT;")
+        self.world = self._load()
+
+    def _load(self) -> World:
+        kept = {name: msgspec.json.decode(json) for name, json in self._db.execute("SELECT * FROM kept")}
+        rows = self._db.execute("SELECT key, json FROM sessions ORDER BY rowid")
+        sessions = {key: msgspec.json.decode(json, type=Session) for key, json in rows}
+        return replace(msgspec.convert(kept, World), sessions=sessions)
+
+    def save(self, world: World, event: Event, now: float) -> None:
+        """Write what differs from the last world that was saved. A full disk does not stop the pets."""
+        entry = _json(event)
+        try:
+            with self._db:
+                self._write(world)
+                row = (now, getattr(event, "session", None), entry)
+                self._db.execute("INSERT INTO journal (at, session, json) VALUES (?, ?, ?)", row)
+            self.world = world
+            self._untrimmed += len(entry) + ROW_OVERHEAD
+            if self._untrimmed > _journal_bytes(world.settings) // 10:
+                self.trim(world.settings, now)
+        except sqlite3.Error as error:
+            log.warning("The database could not be written: %s", error)
+
+    def _write(self, world: World) -> None:
+        old = self.world
+        if world.sessions is not old.sessions:
+            self._db.executemany(
+                "INSERT INTO sessions VALUES (?, ?) ON CONFLICT DO UPDATE SET json = excluded.json",
+                ((key, _json(s)) for key, s in world.sessions.items() if old.sessions.get(key) is not s),
+            )
+            left = old.sessions.keys() - world.sessions.keys()
+            self._db.executemany("DELETE FROM sessions WHERE key = ?", ((key,) for key in left))
+        for name in KEPT:
+            if getattr(world, name) is not getattr(old, name):
+                self._db.execute("REPLACE INTO kept VALUES (?, ?)", (name, _json(getattr(world, name))))
+
+    def trim(self, settings: Settings, now: float) -> None:
+        """Keep the journal within its age and size. A tenth of the size is left for what comes next."""
+        self._untrimmed = 0
+        with self._db:
+            self._db.execute("DELETE FROM journal WHERE at < ?", (now - settings.journal_days * 86_400,))
+            self._db.execute(
+                """DELETE FROM journal WHERE seq <= (
+                    SELECT seq FROM (
+                        SELECT seq, sum(length(CAST(json AS BLOB)) + ?) OVER (ORDER BY seq DESC) AS size
+                        FROM journal
+                    ) WHERE size > ? LIMIT 1)""",
+                (ROW_OVERHEAD, _journal_bytes(settings) * 0.8),
+            )
+            self._db.execute(
+                "DELETE FROM messages WHERE rowid <= (SELECT max(rowid) FROM messages) - ?", (MOST_MESSAGES,)
+            )
+        self._db.executescript("PRAGMA incremental_vacuum")
+
+    def count(self, session: str, usages: Iterable[Usage]) -> Tokens:
+        """A session's totals. Each message counts once, at its largest, for the first session to have it."""
+        with self._db:
+            self._db.executemany(
+                """INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+                    input = max(input, excluded.input),
+                    output = max(output, excluded.output),
+                    cache_read = max(cache_read, excluded.cache_read),
+                    cache_write = max(cache_write, excluded.cache_write)""",
+                ((u.message, session, u.input, u.output, u.cache_read, u.cache_write) for u in usages),
+            )
+        sums = self._db.execute(
+            "SELECT total(input), total(output), total(cache_read), total(cache_write)"
+            " FROM messages WHERE session = ?",
+            (session,),
+        ).fetchone()
+        return Tokens(int(sums[0]), int(sums[1]), int(sums[2]), int(sums[3]))
+
+    def close(self) -> None:
+        self._db.close()
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _journal_bytes(settings: Settings) -> int:
+    return settings.journal_megabytes * 1024 * 1024

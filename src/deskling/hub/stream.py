@@ -1,0 +1,91 @@
+"""`GET /v1/stream`: a snapshot and then changes go out, and commands come in."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+from aiohttp import WSMsgType, web
+
+from deskling.core import changes
+from deskling.core.commands import Command, Showing
+from deskling.core.events import AudienceChanged
+from deskling.core.views import Changes, Goodbye, Message, Refusal, Snapshot
+from deskling.errors import DesklingError
+from deskling.hub.hub import Hub
+
+HEARTBEAT = 20.0
+LARGEST_COMMAND = 1024 * 1024
+
+
+def decode(data: bytes | str, shape: Any) -> Any:
+    try:
+        return msgspec.json.decode(data, type=shape)
+    except (ValueError, RecursionError) as error:
+        raise DesklingError(f"The body is not what this route takes: {error}.") from error
+
+
+class Streams:
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._showing: dict[web.WebSocketResponse, bool] = {}
+
+    async def serve(self, request: web.Request) -> web.WebSocketResponse:
+        socket = web.WebSocketResponse(
+            heartbeat=HEARTBEAT, compress=False, max_msg_size=LARGEST_COMMAND, timeout=1
+        )
+        await socket.prepare(request)
+        changed = asyncio.Event()
+        self._hub.listeners.append(changed.set)
+        self._showing[socket] = True
+        self._count_audience()
+        sender = asyncio.create_task(self._send_changes(socket, changed))
+        try:
+            async for message in socket:
+                if message.type in (WSMsgType.TEXT, WSMsgType.BINARY):
+                    await self._obey(socket, message.data)
+        finally:
+            sender.cancel()
+            self._hub.listeners.remove(changed.set)
+            del self._showing[socket]
+            self._count_audience()
+        return socket
+
+    async def _send_changes(self, socket: web.WebSocketResponse, changed: asyncio.Event) -> None:
+        """Nothing queues up for a slow reader: it gets one message for all that it missed."""
+        sent = self._hub.scene
+        await _send(socket, Snapshot(sent.sessions, sent.requests, sent.pets, sent.outline))
+        while await changed.wait():
+            changed.clear()
+            old, sent = sent, self._hub.scene
+            if (message := changes.between(old, sent)) != Changes():
+                await _send(socket, message)
+
+    async def _obey(self, socket: web.WebSocketResponse, data: bytes | str) -> None:
+        try:
+            command = decode(data, Command)
+            if isinstance(command, Showing):
+                self._showing[socket] = command.showing
+                self._count_audience()
+            else:
+                self._hub.obey(command)
+        except DesklingError as error:
+            await _send(socket, Refusal(str(error)))
+
+    def _count_audience(self) -> None:
+        if (present := any(self._showing.values())) != self._hub.world.audience:
+            self._hub.apply(AudienceChanged(present))
+
+    async def close(self) -> None:
+        async def part(socket: web.WebSocketResponse) -> None:
+            if self._hub.quitting:
+                await _send(socket, Goodbye())
+            await socket.close()
+
+        with suppress(TimeoutError):
+            await asyncio.wait_for(asyncio.gather(*map(part, self._showing)), 1)
+
+
+async def _send(socket: web.WebSocketResponse, message: Message) -> None:
+    with suppress(ConnectionError):
+        await socket.send_frame(msgspec.json.encode(message), WSMsgType.TEXT)

@@ -1,0 +1,88 @@
+# What an installed hook runs:  python -I -S relay.py RUN_FOLDER AGENT[?event=NAME] [VARIABLE...]
+#
+# It sends its input to the hub and prints the hub's reply, or else nothing. It is compiled anew for
+# every hook and may cost half again as much as a bare Python, so it is short, imports only modules that
+# are written in C, and leaves without the interpreter's clean-up.
+import _socket
+import sys
+import time
+
+if sys.platform == "win32":
+    import nt as system
+else:
+    import posix as system
+
+PATIENCE = 0.35
+# While it holds a request the hub says so every second. If it falls silent, the agent must go on.
+HELD_PATIENCE = 4.0
+LARGEST = 32 * 1024 * 1024
+
+
+def exchange(link: _socket.socket, request: bytes, deadline: float) -> tuple[bytes, bytes]:
+    link.settimeout(deadline - time.monotonic())
+    link.sendall(request)
+    data = b""
+    while True:
+        head, complete, body = data.partition(b"\r\n\r\n")
+        if complete and head[9:12] == b"102":
+            data, deadline = body, time.monotonic() + HELD_PATIENCE
+            continue
+        if complete and len(body) >= int(head.partition(b"Content-Length: ")[2].partition(b"\r")[0] or 0):
+            return head, body
+        link.settimeout(deadline - time.monotonic())
+        more = link.recv(65536)
+        if not more:
+            raise EOFError
+        data += more
+
+
+def connect(token: bytes, deadline: float) -> _socket.socket:
+    tcp = sys.platform == "win32" or not system.access("hub.sock", 0)
+    link = _socket.socket(_socket.AF_INET if tcp else _socket.AF_UNIX)
+    link.settimeout(PATIENCE)
+    if not tcp:
+        link.connect("hub.sock")
+        return link
+    # Anyone may listen on a port, so the hub must first show that it knows the token.
+    from _blake2 import blake2b
+
+    with open("port", "rb") as file:
+        port = file.read()
+    link.connect(("127.0.0.1", int(port)))
+    nonce = system.urandom(16).hex().encode()
+    head, _ = exchange(
+        link, b"GET /health?challenge=%s HTTP/1.1\r\nHost: localhost\r\n\r\n" % nonce, deadline
+    )
+    if blake2b(b" ".join((token, port, nonce))).hexdigest().encode() not in head:
+        raise ConnectionError
+    return link
+
+
+def relay(folder: str, route: str, *names: str) -> None:
+    payload = sys.stdin.buffer.read(LARGEST + 1)
+    while sys.stdin.buffer.read(65536):  # the agent reports a hook that leaves input unread
+        pass
+    deadline = time.monotonic() + PATIENCE
+    system.chdir(folder)  # a socket's whole path may be too long to connect to
+    with open("hook-token", "rb") as file:
+        token = file.read().strip()
+    head = b"POST /v1/hooks/%s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n"
+    head %= (route.encode(), token)
+    for name in names:
+        if sys.platform == "win32":
+            value = system.environ.get(name, "").encode()
+        else:
+            value = system.environ.get(name.encode(), b"")
+        head += b"Deskling-Env: %s=%s\r\n" % (name.encode(), value[:2000].hex().encode())
+    head += b"Deskling-Relay: 1\r\nContent-Length: %d\r\n\r\n" % len(payload)
+    head, body = exchange(connect(token, deadline), head + payload, deadline)
+    if head[9:12] == b"200":
+        sys.stdout.buffer.write(body)
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    try:
+        relay(*sys.argv[1:])
+    finally:
+        system._exit(0)

@@ -1,0 +1,76 @@
+"""What the user asks for that takes a while, done off Qt's thread."""
+
+import os
+import threading
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QGuiApplication
+
+from deskling import agents, processes
+from deskling.core.commands import Command
+from deskling.core.events import Seen
+from deskling.core.views import SessionView
+from deskling.errors import DesklingError
+from deskling.home import Home
+from deskling.system import autostart
+from deskling.system.desk import Desk
+from deskling.system.jump import jump
+
+KEPT_AT_LOGIN = ("DESKLING_HOME", "DESKLING_PORT", "BLUE_PUPPET_PORT")
+
+
+class Errands(QObject):
+    remark = Signal(str, str)  # the pet that should say it, and what
+    _copy = Signal(str)
+
+    def __init__(self, home: Home, desk: Desk, send: Callable[[Command], None]) -> None:
+        super().__init__()
+        self._home, self._desk, self._send = home, desk, send
+        self._reviving = threading.Lock()
+        self._copy.connect(self._to_clipboard)
+
+    def jump(self, session: SessionView) -> None:
+        def go() -> None:
+            jump(self._desk, session.terminal)
+            self._send(Seen(session.key))
+
+        self._run(session.pet, go)
+
+    def copy_hook_config(self, pet: str, agent: str) -> None:
+        def copy() -> None:
+            found = agents.find(agent)
+            self._copy.emit(found.hook_config(self._home))
+            self.remark.emit(pet, f"Copied. Paste it into {found.title}'s settings, in place of connecting.")
+
+        self._run(pet, copy)
+
+    def start_at_login(self, wanted: bool) -> None:
+        environment = {name: os.environ[name] for name in KEPT_AT_LOGIN if name in os.environ}
+        command = processes.command("desktop")
+        self._run("", (lambda: autostart.enable(command, environment)) if wanted else autostart.disable)
+
+    def revive_hub(self) -> None:
+        """After a crash only: a hub that was stopped stays stopped."""
+
+        def revive() -> None:
+            try:
+                if processes.crashed(self._home, "hub"):
+                    processes.ensure_hub(self._home)
+            finally:
+                self._reviving.release()
+
+        if self._reviving.acquire(blocking=False):
+            self._run("", revive)
+
+    def _to_clipboard(self, text: str) -> None:
+        QGuiApplication.clipboard().setText(text)
+
+    def _run(self, pet: str, errand: Callable[[], None]) -> None:
+        def run() -> None:
+            try:
+                errand()
+            except DesklingError as error:
+                self.remark.emit(pet, str(error))
+
+        threading.Thread(target=run, daemon=True).start()

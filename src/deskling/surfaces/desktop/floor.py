@@ -1,0 +1,50 @@
+"""Keeps the windows that stand on the desktop in their places."""
+
+from deskling.core import places
+from deskling.core.places import Box
+from deskling.surfaces.desktop.floating import Floating, screen_boxes
+from deskling.surfaces.desktop.spots import Spots
+
+
+class Floor:
+    def __init__(self, spots: Spots) -> None:
+        self._spots = spots
+        self._placed: dict[Floating, Box] = {}
+        self._screens: list[Box] = []
+
+    def arrange(self, windows: dict[Floating, str]) -> None:
+        """Place what is new or has changed size, and leave the rest. Each has the name of its spot."""
+        screens = screen_boxes()
+        kept = self._placed if screens == self._screens else {}
+        self._screens = screens
+        self._placed = {w: box for w, box in kept.items() if w in windows and w.box.at(box.x, box.y) == box}
+        recalled = {
+            w: self._spots.recall(name, w.box) for w, name in windows.items() if w not in self._placed
+        }
+        # Those that the user put somewhere choose first.
+        for window in sorted(recalled, key=lambda window: recalled[window] is None):
+            taken, wanted = list(self._placed.values()), recalled[window]
+            box = (
+                places.settle(wanted, taken, screens)
+                if wanted
+                else places.next_in_row(window.box, taken, screens)
+            )
+            self._put(window, box)
+
+    def drop(self, window: Floating, name: str) -> None:
+        taken = [box for other, box in self._placed.items() if other is not window]
+        self._put(window, places.settle(window.box, taken, screen_boxes()))
+        self._spots.remember(name, window.box)
+
+    def put_beside(self, panel: Floating, anchor: Box, also_avoid: list[Box]) -> None:
+        box = places.beside(anchor, panel.box, [*self._placed.values(), *also_avoid], screen_boxes())
+        panel.move(box.x, box.y)
+
+    def corner(self) -> Box:
+        """For a panel that has no pet to stand beside."""
+        screen = screen_boxes()[0]
+        return Box(screen.right - 16, screen.bottom - 16, 0, 0)
+
+    def _put(self, window: Floating, box: Box) -> None:
+        self._placed[window] = box
+        window.move(box.x, box.y)

@@ -1,0 +1,158 @@
+"""The menus of a pet and of the tray. Everything in the tray's is in every pet's too."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QApplication, QMenu
+
+from deskling import agents
+from deskling.core import events as e
+from deskling.core.commands import Command, Configure, Quit
+from deskling.core.labels import figures
+from deskling.core.text import one_line
+from deskling.core.views import Scene, SessionView
+from deskling.core.world import BUDDY
+from deskling.surfaces.desktop.errands import Errands
+from deskling.surfaces.desktop.widgets import literal
+from deskling.system import autostart
+
+SNOOZES = {"For 15 minutes": 900, "For an hour": 3600, "For 4 hours": 14_400}
+SIZES = {"Small": 88, "Medium": 128, "Large": 176, "Huge": 256}
+MOST_SESSIONS = 30
+
+
+def add(
+    menu: QMenu, text: str, act: Callable[[], object] | None = None, checked: bool | None = None
+) -> QAction:
+    """With nothing to do, the entry only informs."""
+    action = menu.addAction(literal(one_line(text, 70)))
+    action.setEnabled(act is not None)
+    if act:
+        action.triggered.connect(lambda: act())
+    if checked is not None:
+        action.setCheckable(True)
+        action.setChecked(checked)
+    return action
+
+
+class Menus(QObject):
+    session_chosen = Signal(str)  # its key
+    bubble_wanted = Signal(str)  # a pet's id
+    rename_wanted = Signal(str)
+
+    def __init__(self, errands: Errands, send: Callable[[Command], None]) -> None:
+        super().__init__()
+        self._errands, self._send = errands, send
+
+    def _sending(self, command: Command) -> Callable[[], None]:
+        return partial(self._send, command)
+
+    def fill_for_pet(
+        self, menu: QMenu, scene: Scene, pet: str, session: SessionView | None, bubble: bool
+    ) -> None:
+        if session:
+            add(menu, f"{session.label}: {session.status}")
+            add(menu, f"{agents.find(session.agent).title} session {session.id[:8]}")
+            if numbers := figures(session):
+                add(menu, numbers)
+            menu.addSeparator()
+            add(menu, "Go to its terminal", partial(self._errands.jump, session))
+        else:
+            self._add_overview(menu, scene)
+        add(menu, "Bubble", partial(self.bubble_wanted.emit, pet), checked=bubble)
+        looks = menu.addMenu("Change look")
+        worn = scene.pets[pet].look.name if pet in scene.pets else ""
+        for name in scene.outline.looks:
+            add(looks, name.capitalize(), self._sending(e.LookChosen(pet, name)), checked=name == worn)
+        if session:
+            self._add_session_choices(menu, scene, session)
+        add(
+            menu,
+            "Copy hook config",
+            partial(self._errands.copy_hook_config, pet, session.agent if session else agents.FIRST),
+        )
+        # With no tray, the last pet is the only way to the menu.
+        last = pet == BUDDY and not session and len(scene.pets) == 1
+        add(menu, "Close this pet", None if last else self._sending(e.Closed(pet)))
+        menu.addSeparator()
+        if session:
+            self.fill_general(menu.addMenu("Deskling"), scene)
+        else:
+            self._add_switches(menu, scene)
+
+    def _add_session_choices(self, menu: QMenu, scene: Scene, session: SessionView) -> None:
+        add(menu, "Rename…", partial(self.rename_wanted.emit, session.pet))
+        if session.hushed:
+            add(menu, "Wake up", self._sending(e.Snoozed(session.pet, 0)))
+        else:
+            snooze = menu.addMenu("Snooze")
+            for text, seconds in SNOOZES.items():
+                add(snooze, text, self._sending(e.Snoozed(session.pet, seconds)))
+        if folder := session.project.folder:
+            ignored = [*scene.outline.settings.ignored_projects, folder]
+            add(menu, "Ignore this project", self._sending(Configure("ignored_projects", ignored)))
+
+    def fill_general(self, menu: QMenu, scene: Scene) -> None:
+        self._add_overview(menu, scene)
+        for agent in agents.every():
+            add(
+                menu,
+                f"Copy hook config for {agent.title}",
+                partial(self._errands.copy_hook_config, "", agent.name),
+            )
+        self._add_switches(menu, scene)
+
+    def _add_overview(self, menu: QMenu, scene: Scene) -> None:
+        add(menu, scene.outline.summary.capitalize())
+        for session in scene.in_order()[:MOST_SESSIONS]:
+            add(menu, f"{session.label}: {session.status}", partial(self.session_chosen.emit, session.key))
+        menu.addSeparator()
+
+    def _add_switches(self, menu: QMenu, scene: Scene) -> None:
+        settings = scene.outline.settings
+        switches = {
+            "do_not_disturb": "Do not disturb",
+            "privacy": "Privacy: hide text",
+            "single_pet": "One pet for all",
+        }
+        for key, text in switches.items():
+            add(menu, text, self._sending(Configure(key, not getattr(settings, key))), getattr(settings, key))
+        self._add_choice(menu, scene, "Size", "size", SIZES)
+        self._add_choice(
+            menu, scene, "Liveliness", "preset", {"Still": "still", "Calm": "calm", "Lively": "lively"}
+        )
+        self._add_choice(
+            menu, scene, "Theme", "theme", {"As the system": "auto", "Light": "light", "Dark": "dark"}
+        )
+        if settings.ignored_projects:
+            ignored = menu.addMenu("Stop ignoring")
+            for folder in settings.ignored_projects:
+                rest = [other for other in settings.ignored_projects if other != folder]
+                add(ignored, folder[-70:], self._sending(Configure("ignored_projects", rest)))
+        if scene.outline.closed:
+            add(menu, "Bring back closed pets", partial(self._reopen, scene.outline.closed))
+        at_login = autostart.enabled()
+        add(menu, "Start at login", partial(self._errands.start_at_login, not at_login), at_login)
+        menu.addSeparator()
+        add(menu, "Quit", self._quit)
+
+    def _add_choice(self, menu: QMenu, scene: Scene, title: str, key: str, values: dict[str, Any]) -> None:
+        choices = menu.addMenu(title)
+        for text, value in values.items():
+            add(
+                choices,
+                text,
+                self._sending(Configure(key, value)),
+                getattr(scene.outline.settings, key) == value,
+            )
+
+    def _reopen(self, pets: tuple[str, ...]) -> None:
+        for pet in pets:
+            self._send(e.Closed(pet, closed=False))
+
+    def _quit(self) -> None:
+        self._send(Quit())
+        QApplication.exit()

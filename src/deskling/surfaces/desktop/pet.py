@@ -1,0 +1,159 @@
+"""One pet's window. It draws only when its picture changes."""
+
+import math
+
+from PySide6.QtCore import QPoint, QRect, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QHideEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QRegion,
+    QShowEvent,
+)
+
+from deskling.core.looks import Look, Pose
+from deskling.core.settings import Settings
+from deskling.core.views import PetView
+from deskling.surfaces.desktop import nameplate
+from deskling.surfaces.desktop.floating import Floating, on_x11, rounded
+from deskling.surfaces.desktop.reels import Reel, Reels, outline
+from deskling.surfaces.desktop.theme import Theme
+
+BADGE_SHARE = 0.3
+NARROWEST = 112
+FULL_GAZE_AT = 160  # pixels between pet and pointer
+
+
+class PetWindow(Floating):
+    double_clicked = Signal()
+    menu_wanted = Signal(QPoint)
+    movable = True
+
+    def __init__(self, view: PetView, reels: Reels) -> None:
+        super().__init__("Deskling pet")
+        self.view = view
+        self._reels = reels
+        self._settings = Settings()
+        self._composited = True
+        self._drawn: object = None
+        self._reel: Reel | None = None
+        self._playing: tuple[Look, Pose, int] | None = None
+        self._frame = 0
+        self._gaze = QPoint()
+        self._badge: QPixmap | None = None
+        self._plate = QPixmap()
+        self._fixed_outline = QRegion()
+        self._body = QRect()
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._advance)
+        self.picked_up.connect(self.refresh)
+        self.dropped.connect(self.refresh)
+        reels.baked.connect(self.refresh)
+
+    def present(self, view: PetView, settings: Settings, theme: Theme, composited: bool) -> None:
+        self.view, self._settings, self.theme, self._composited = view, settings, theme, composited
+        self.refresh()
+
+    def refresh(self) -> None:
+        view, side, ratio = self.view, self._settings.size, self.devicePixelRatioF()
+        pixels = round(side * ratio)
+        self._badge = view.badge and self._reels.badge(view.badge, round(pixels * BADGE_SHARE))
+        drawn = (view, side, ratio, self.theme, self._composited, self._badge is None, self._settings.preset)
+        wanted = (view.look, "dragged" if self.dragging else view.pose, pixels)
+        changed = drawn != self._drawn
+        if changed:
+            self._drawn = drawn
+            self._lay_out(side, ratio)
+        # Until a new clip is baked the old one plays on, under the new badge.
+        if wanted != self._playing and (reel := self._reels.reel(*wanted)):
+            if self._playing is None or self._playing[::2] != wanted[::2]:
+                self._reels.prepare(view.look, pixels)
+            self._reel, self._playing, self._frame, changed = reel, wanted, 0, True
+        if changed:
+            self._show_frame()
+            self.update()
+
+    def _lay_out(self, side: int, ratio: float) -> None:
+        width = max(NARROWEST, side + 28)
+        self.setFixedSize(width, side + nameplate.HEIGHT)
+        self.setAccessibleName(f"{self.view.title}: {self.view.status}")
+        self._body = QRect((width - side) // 2, 0, side, side)
+        self._plate, plate = nameplate.draw(self.view, self.theme, width, ratio)
+        self._fixed_outline = rounded(plate.translated(0, side), nameplate.RADIUS)
+        if self._badge:
+            corner = self._badge_rect
+            self._fixed_outline += outline(self._badge, corner.width(), self._composited).translated(
+                corner.topLeft()
+            )
+
+    @property
+    def _badge_rect(self) -> QRect:
+        side = round(self._body.width() * BADGE_SHARE)
+        return QRect(self._body.right() + 1 - side, 0, side, side)
+
+    def _advance(self) -> None:
+        assert self._reel
+        self._frame = (self._frame + 1) % len(self._reel.clip.frames)
+        self._show_frame()
+
+    def _show_frame(self) -> None:
+        region = self._fixed_outline
+        self._timer.stop()
+        if self._reel:
+            moving = self._settings.preset != "still" and len(self._reel.clip.frames) > 1
+            frame = self._reel.clip.frames[self._frame if moving else 0]
+            self._frame = self._frame if moving else 0
+            if moving and self.isVisible():
+                self._timer.start(frame.ms)
+            if on_x11():
+                body = self._reel.outline(frame.cell, self._body.width(), self._composited)
+                region = region + body.translated(self._body.topLeft())
+        # Elsewhere the system itself passes clicks through transparent pixels.
+        if on_x11():
+            self.setMask(region)
+        self.update(self._body)
+
+    @property
+    def watches_pointer(self) -> bool:
+        return (
+            bool(self._reel and self._reel.clip.gaze)
+            and self.isVisible()
+            and self._settings.preset != "still"
+        )
+
+    def look_at(self, pointer: QPoint) -> None:
+        assert self._reel
+        away = pointer - (self.pos() + self._body.center())
+        reach = self._reel.clip.gaze * self._body.width() / max(math.hypot(away.x(), away.y()), FULL_GAZE_AT)
+        if (gaze := away * reach) != self._gaze:
+            self._gaze = gaze
+            self.update(self._body)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            if reel := self._reel:
+                cell = reel.clip.frames[self._frame].cell
+                painter.drawPixmap(self._body, reel.sheet, reel.cell(cell))
+                if reel.clip.gaze:
+                    painter.drawPixmap(self._body.translated(self._gaze), reel.sheet, reel.cell(cell, row=1))
+            if self._badge:
+                painter.drawPixmap(self._badge_rect, self._badge)
+            if event.rect().bottom() > self._body.bottom():
+                painter.drawPixmap(0, self._body.height(), self._plate)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_frame()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._timer.stop()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.double_clicked.emit()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.menu_wanted.emit(event.globalPos())

@@ -1,0 +1,271 @@
+"""Puts the hub's scene on the desktop, and passes on what the user does there."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, QPoint, QRect, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QScreen
+from PySide6.QtWidgets import QApplication, QMenu
+
+from deskling.core import changes
+from deskling.core import events as e
+from deskling.core.commands import Showing
+from deskling.core.places import Box
+from deskling.core.views import Goodbye, PetView, Refusal, Scene
+from deskling.core.world import BUDDY
+from deskling.home import Home
+from deskling.surfaces.desktop import theme
+from deskling.surfaces.desktop.bubble import Bubble
+from deskling.surfaces.desktop.dealer import Dealer
+from deskling.surfaces.desktop.editor import Editor
+from deskling.surfaces.desktop.errands import Errands
+from deskling.surfaces.desktop.floating import Floating, box_of
+from deskling.surfaces.desktop.floor import Floor
+from deskling.surfaces.desktop.glances import Glances
+from deskling.surfaces.desktop.menus import Menus
+from deskling.surfaces.desktop.pet import PetWindow
+from deskling.surfaces.desktop.pointer import Pointer
+from deskling.surfaces.desktop.reels import Reels
+from deskling.surfaces.desktop.roster import Roster
+from deskling.surfaces.desktop.spots import Spots
+from deskling.surfaces.desktop.tray import Tray
+from deskling.surfaces.link import Link, News
+from deskling.system.desk import open_desk
+
+LIST = "list"  # the name of the roster's spot, and of its bubble
+
+
+class Stage(QObject):
+    _news = Signal(object)
+    _desk_changed = Signal()
+
+    def __init__(self, home: Home) -> None:
+        super().__init__()
+        self.scene = Scene()
+        self.pets: dict[str, PetWindow] = {}
+        self.bubbles: dict[str, Bubble] = {}
+        self._link = Link(home, self._news.emit)
+        self._send = self._link.send
+        self._desk = open_desk()
+        self._reels = Reels(home.cache)
+        self._floor = Floor(Spots(home.places))
+        self._errands = Errands(home, self._desk, self._send)
+        self._glances = Glances(self._desk, self._send)
+        self._pointer = Pointer(self.pets.values)
+        self.dealer = Dealer(self._desk, self._send)
+        self.menus = Menus(self._errands, self._send)
+        self.roster = Roster(self._reels)
+        self.tray = Tray(self._reels, self.menus)
+        self._theme: theme.Theme | None = None
+        self._composited, self._fullscreen = self._desk.composited(), self._desk.fullscreen()
+        self._showing = True
+        self._card_anchor: object = None
+        self._editor: Editor | None = None
+
+        self._news.connect(self._hear)
+        self._desk_changed.connect(self._look_at_desk)
+        self._reels.baked.connect(self._present)
+        self._errands.remark.connect(self.say)
+        self.dealer.changed.connect(self._present)
+        self.dealer.jump_wanted.connect(self._jump)
+        self.menus.session_chosen.connect(self._go_to)
+        self.menus.bubble_wanted.connect(lambda pet: self._bubble(pet).toggle())
+        self.menus.rename_wanted.connect(self._rename)
+        self.roster.chosen.connect(self._go_to)
+        self.roster.menu_wanted.connect(
+            lambda key, at: self._open_menu(self.scene.sessions[key].pet, key, at)
+        )
+        self.roster.dropped.connect(lambda: self._drop(self.roster, LIST))
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._present)
+        app = QGuiApplication.instance()
+        assert isinstance(app, QGuiApplication)
+        app.screenAdded.connect(self._follow_screen)
+        app.screenRemoved.connect(self._present, Qt.ConnectionType.QueuedConnection)
+        for screen in app.screens():
+            self._follow_screen(screen)
+
+    def start(self) -> None:
+        self._desk.watch(self._desk_changed.emit)
+        self._link.start()
+
+    def close(self) -> None:
+        self._link.close()
+        self._desk.close()
+        self._reels.close()
+        self.tray.hide()
+
+    def _follow_screen(self, screen: QScreen) -> None:
+        for changed in (
+            screen.availableGeometryChanged,
+            screen.geometryChanged,
+            screen.physicalDotsPerInchChanged,
+        ):
+            changed.connect(self._present, Qt.ConnectionType.QueuedConnection)
+        if self._theme:
+            self._present()
+
+    def _look_at_desk(self) -> None:
+        self._glances.focus_changed()
+        seen = (self._desk.composited(), self._desk.fullscreen())
+        if seen != (self._composited, self._fullscreen):
+            self._composited, self._fullscreen = seen
+            self._present()
+
+    def _hear(self, news: News) -> None:
+        if isinstance(news, Goodbye):
+            QApplication.exit()
+        elif isinstance(news, Refusal):
+            self.say("", news.error)
+        else:
+            known = self.scene.outline.notices
+            self.scene = news if isinstance(news, Scene) else changes.unreachable(self.scene)
+            if not isinstance(news, Scene):
+                self._showing = True  # as the hub will assume of a new connection
+                self._errands.revive_hub()
+            self._present()
+            if fresh := [notice for notice in self.scene.outline.notices if notice not in known]:
+                self.say("", "\n".join(fresh))
+
+    def _present(self) -> None:
+        scene, settings = self.scene, self.scene.outline.settings
+        colours = theme.choose(settings.theme)
+        if colours != self._theme:
+            self._theme = colours
+            app = QApplication.instance()
+            assert isinstance(app, QApplication)
+            app.setStyleSheet(theme.style_sheet(colours))
+        for id in self.pets.keys() - scene.pets.keys():
+            _discard(self.pets.pop(id))
+        for id, view in scene.pets.items():
+            (self.pets.get(id) or self._new_pet(view)).present(view, settings, colours, self._composited)
+        self.roster.present(scene, colours)
+        self.tray.present(scene)
+        self._glances.present(scene)
+
+        standing: dict[Floating, str] = {pet: _spot_name(pet.view) for pet in self.pets.values()}
+        standing |= {self.roster: LIST} if scene.outline.listed else {}
+        self._floor.arrange(standing)
+        for window in (*self.pets.values(), self.roster):
+            window.setVisible(window in standing and not self._covered(window.box))
+        self._present_card(colours)
+        self._present_bubbles(colours)
+        self._pointer.wake()
+        showing = any(window.isVisible() for window in standing)
+        if showing != self._showing and scene.outline.badge != "offline":
+            self._showing = showing
+            self._send(Showing(showing))
+
+    def _new_pet(self, view: PetView) -> PetWindow:
+        pet = self.pets[view.id] = PetWindow(view, self._reels)
+        pet.clicked.connect(lambda: self._touch(pet.view))
+        pet.double_clicked.connect(lambda: self._bubble(view.id).toggle())
+        pet.menu_wanted.connect(partial(self._open_pet_menu, pet))
+        pet.dropped.connect(lambda: self._drop(pet, _spot_name(pet.view)))
+        return pet
+
+    def _present_card(self, colours: theme.Theme) -> None:
+        self.dealer.present(self.scene, colours)
+        if card := self.dealer.card:
+            anchor = self._anchor(self.scene.sessions[card.request.key].pet)
+            # It moves only with its pet, never because another came or went.
+            if (card, anchor) != self._card_anchor:
+                self._card_anchor = (card, anchor)
+                self._floor.put_beside(card, anchor, [])
+            card.setVisible(not self._covered(anchor))
+
+    def _present_bubbles(self, colours: theme.Theme) -> None:
+        avoid = [self.dealer.card.box] if self.dealer.card else []
+        for id, bubble in list(self.bubbles.items()):
+            if not bubble.wanted or (id not in self.pets and id != LIST):
+                _discard(self.bubbles.pop(id))
+                continue
+            anchor = self._anchor(id)
+            bubble.present(
+                self.scene,
+                self.pets[id].view.sessions if id in self.pets else self.scene.outline.listed,
+                colours,
+            )
+            self._floor.put_beside(bubble, anchor, avoid)
+            bubble.setVisible(not self._covered(anchor) and not any(bubble.box.overlap(box) for box in avoid))
+            avoid.append(bubble.box)
+
+    def _anchor(self, pet: str) -> Box:
+        window: Floating | None = self.pets.get(pet)
+        if self.scene.outline.settings.single_pet and pet != LIST:
+            window = self.pets.get(BUDDY)
+        window = window or (self.roster if self.scene.outline.listed else None)
+        return window.box if window else self._floor.corner()
+
+    def _covered(self, box: Box) -> bool:
+        """Whether a full-screen window has the screen that `box` is on."""
+        if self._fullscreen is None or not self.scene.outline.settings.avoid_fullscreen:
+            return False
+        screen = QGuiApplication.screenAt(QPoint(box.x + box.width // 2, box.y + box.height // 2))
+        screen = screen or QGuiApplication.primaryScreen()
+        # Qt keeps a screen's corner in device pixels and scales only its size.
+        area = QRect(screen.geometry().topLeft(), screen.size() * screen.devicePixelRatio())
+        return box_of(area).overlap(Box(*self._fullscreen)) * 2 > area.width() * area.height()
+
+    def _bubble(self, pet: str) -> Bubble:
+        id = (
+            pet
+            if pet in self.pets
+            else LIST
+            if pet and self.scene.outline.listed
+            else next(iter(self.pets), LIST)
+        )
+        if id not in self.bubbles:
+            self.bubbles[id] = Bubble()
+            self.bubbles[id].changed.connect(self._present)
+        return self.bubbles[id]
+
+    def say(self, pet: str, remark: str) -> None:
+        self._bubble(pet).say(remark)
+
+    def _touch(self, view: PetView) -> None:
+        if not self.dealer.open_for(view.sessions):
+            # A pet that stands for several shows one result at a time.
+            for key in view.sessions[:1]:
+                self._send(e.Seen(key))
+
+    def _go_to(self, key: str) -> None:
+        if key in self.scene.sessions and not self.dealer.open_for((key,)):
+            self._send(e.Seen(key))
+            if not self.scene.sessions[key].ended:
+                self._jump(key)
+
+    def _jump(self, key: str) -> None:
+        self._errands.jump(self.scene.sessions[key])
+
+    def _drop(self, window: Floating, name: str) -> None:
+        self._floor.drop(window, name)
+        self._present()
+
+    def _open_pet_menu(self, pet: PetWindow, at: QPoint) -> None:
+        view = pet.view
+        self._open_menu(view.id, view.sessions[0] if view.sessions and not view.for_all else "", at)
+
+    def _open_menu(self, pet: str, key: str, at: QPoint) -> None:
+        menu = QMenu(self.roster)
+        menu.setWindowTitle("Deskling menu")
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        pinned = pet in self.bubbles and self.bubbles[pet].pinned
+        self.menus.fill_for_pet(menu, self.scene, pet, self.scene.sessions.get(key), pinned)
+        menu.popup(at)
+
+    def _rename(self, pet: str) -> None:
+        anchor = self._anchor(pet)
+        place = QRect(anchor.x + anchor.width - 220, anchor.y - 36, 220, 32)
+        if anchor.y < 40 or place.x() < 0:
+            place.moveTo(anchor.x, anchor.bottom + 4 if anchor.y < 40 else place.y())
+        self._editor = Editor(self._desk, place, "", "New name, or empty for the project's")
+        self._editor.entered.connect(lambda name: self._send(e.Renamed(pet, name[:100])))
+
+
+def _spot_name(view: PetView) -> str:
+    """By look, since a project gets its look again, and with it its place."""
+    return view.id if view.id == BUDDY else view.look.name
+
+
+def _discard(window: Floating) -> None:
+    window.hide()
+    window.deleteLater()

@@ -1,0 +1,58 @@
+"""The tray icon: the buddy, with the badge of whatever is most urgent."""
+
+from PySide6.QtCore import QRect
+from PySide6.QtGui import QCursor, QIcon, QPainter
+from PySide6.QtWidgets import QMenu, QSystemTrayIcon
+
+from deskling.core.views import Scene
+from deskling.surfaces.desktop.menus import Menus
+from deskling.surfaces.desktop.reels import Reels
+
+SIDE = 64
+BADGE = 38
+
+
+class Tray(QSystemTrayIcon):
+    def __init__(self, reels: Reels, menus: Menus) -> None:
+        super().__init__()
+        self._reels, self._menus = reels, menus
+        self._scene = Scene()
+        self._drawn: object = None
+        self.menu = QMenu()
+        self.menu.aboutToShow.connect(self._fill)
+        self.setContextMenu(self.menu)
+        self.activated.connect(self._activated)
+
+    def present(self, scene: Scene) -> None:
+        self._scene, outline = scene, scene.outline
+        if self.menu.isEmpty():
+            self._fill()
+        if (tip := f"Deskling: {outline.summary}") != self.toolTip():
+            self.setToolTip(tip)
+        drawn = (outline.buddy, outline.pose, outline.badge)
+        if drawn == self._drawn:
+            return
+        reel = self._reels.reel(outline.buddy, outline.pose, SIDE)
+        badge = outline.badge and self._reels.badge(outline.badge, BADGE)
+        if reel is None or (outline.badge and not badge):
+            return
+        self._drawn = drawn
+        cell = reel.clip.frames[0].cell
+        icon = reel.sheet.copy(reel.cell(cell))
+        with QPainter(icon) as painter:
+            if reel.clip.gaze:
+                painter.drawPixmap(icon.rect(), reel.sheet, reel.cell(cell, row=1))
+            if badge:
+                painter.drawPixmap(QRect(SIDE - BADGE, SIDE - BADGE, BADGE, BADGE), badge)
+        self.setIcon(QIcon(icon))
+        self.show()
+
+    def _fill(self) -> None:
+        for submenu in self.menu.findChildren(QMenu):
+            submenu.deleteLater()
+        self.menu.clear()
+        self._menus.fill_general(self.menu, self._scene)
+
+    def _activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
+        if reason == QSystemTrayIcon.ActivationReason.Trigger:
+            self.menu.popup(QCursor.pos())

@@ -1,0 +1,81 @@
+"""A surface's line to the hub. It follows the stream in a thread and reconnects by itself."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+import msgspec
+from websockets.exceptions import WebSocketException
+from websockets.sync.client import ClientConnection, connect
+
+from deskling import client
+from deskling.core import changes
+from deskling.core.commands import Command
+from deskling.core.views import Goodbye, Message, Refusal, Scene
+from deskling.home import Home
+
+PING_SECONDS = 10
+
+
+class Lost:
+    """The hub can't be reached, so the last scene may no longer be true."""
+
+
+News = Scene | Refusal | Goodbye | Lost
+
+
+class Link:
+    """`tell` is called from the link's own thread."""
+
+    def __init__(self, home: Home, tell: Callable[[News], None]) -> None:
+        self._home, self._tell = home, tell
+        self._socket: ClientConnection | None = None
+        self._closed = threading.Event()
+
+    def start(self) -> None:
+        threading.Thread(target=self._run, name="link", daemon=True).start()
+
+    def send(self, command: Command) -> None:
+        """A command is dropped while the hub is away: a decision must never be saved up for later."""
+        if socket := self._socket:
+            with suppress(WebSocketException, OSError):
+                socket.send(msgspec.json.encode(command), text=True)
+
+    def close(self) -> None:
+        self._closed.set()
+        if socket := self._socket:
+            socket.close()
+
+    def _run(self) -> None:
+        pause = 0.0
+        while not self._closed.wait(pause):
+            with suppress(client.HubDown, WebSocketException, OSError, msgspec.DecodeError):
+                self._follow()
+            pause = 0.2 if self._socket else min(2.0, pause * 2 + 0.1)
+            self._socket = None
+            if not self._closed.is_set():
+                self._tell(Lost())
+
+    def _follow(self) -> None:
+        connection = client.connect(self._home)
+        connection.sock.settimeout(None)
+        decoder = msgspec.json.Decoder(Message)
+        with connect(
+            f"ws://127.0.0.1:{connection.port}/v1/stream",
+            sock=connection.sock,
+            additional_headers=client.authorization(self._home),
+            compression=None,
+            max_size=None,
+            ping_interval=PING_SECONDS,
+            ping_timeout=PING_SECONDS,
+            close_timeout=1,
+        ) as socket:
+            self._socket = socket
+            scene = Scene()
+            for data in socket:
+                message = decoder.decode(data)
+                if isinstance(message, Refusal | Goodbye):
+                    self._tell(message)
+                else:
+                    scene = changes.applied(scene, message)
+                    self._tell(scene)

@@ -1,0 +1,133 @@
+"""The real client and a scripted model, answered through the API."""
+
+import json
+import re
+
+from tests.rig.box import boxed
+from tests.rig.claude import Claude
+from tests.rig.hub import Hub
+from tests.rig.model import shell, text, tool
+from tests.rig.needs import until
+
+
+@boxed
+def test_a_session_from_before_is_found_once_connected_and_followed_with_no_hooks():
+    claude = Claude()
+    claude.script.update({"make a file": [[shell("touch made.txt")]], "break now": [500]})
+    pane = claude.start()
+    pane.say("make a file")
+    pane.see("Do you want")
+    with Hub() as hub:
+        assert hub.sessions() == []
+        claude.connect()
+        hub.wait_for(state="needs_you", label="project", prompt="make a file")
+        assert hub.requests() == []
+        pane.answer("Enter")
+        hub.wait_for(state="done", unread=True)
+        pane.say("break now")
+        assert "500" in hub.wait_for(state="error", unread=True)["detail"]
+        pane.say("/exit")
+        until(lambda: not hub.sessions(), "the session to leave")
+
+
+@boxed
+def test_a_hub_killed_with_a_request_open_decides_nothing_and_catches_up():
+    claude = Claude()
+    claude.connect()
+    claude.script["make a file"] = [[shell("touch made.txt")]]
+    with Hub() as hub:
+        pane = claude.start()
+        pane.say("make a file")
+        until(hub.requests, "the request")
+        pane.see("Do you want")
+        hub.kill()
+        hub.start()
+        hub.wait_for(state="needs_you")
+        assert hub.requests() == [] and not (pane.folder / "made.txt").exists()
+        hub.kill()
+        pane.answer("Enter")
+        pane.see("Done.")
+        hub.start()
+        hub.wait_for(state="done", unread=True)
+
+
+@boxed
+def test_questions_plans_and_always_are_answered_as_the_client_expects():
+    claude = Claude()
+    claude.connect()
+    options = [{"label": "Ham", "description": "Meat"}, {"label": "Egg", "description": "Fried"}]
+    question = {"question": "Which toppings?", "header": "Toppings", "multiSelect": True, "options": options}
+    claude.script["ask me"] = [[tool("AskUserQuestion", questions=[question])]]
+    claude.script["run python"] = [[shell("python3 -m this")]] * 2
+    with Hub() as hub:
+        pane = claude.start()
+        pane.say("ask me")
+        (request,) = until(hub.requests, "the question")
+        assert hub.decide(request["id"], "allow", answers={"Which toppings?": ["Egg", "my own"]})[0] == 200
+        until(lambda: claude.model.was_told("Egg, my own"), "the answer to reach the model")
+        hub.wait_for(state="done")
+
+        pane.say("run python")
+        (request,) = until(hub.requests, "the request")
+        assert request["card"]["always"].startswith("Bash(python3 -m this) in this project")
+        hub.decide(request["id"], "allow", always=True)
+        hub.wait_for(state="done")
+        saved = json.loads((pane.folder / ".claude" / "settings.local.json").read_text())
+        assert saved == {"permissions": {"allow": ["Bash(python3 -m this)"]}}
+
+        planner = claude.start("planning", mode="plan")
+        planner.say("say hello")
+        hub.wait_for(label="planning", state="done")
+        told = json.dumps(claude.model.requests, ensure_ascii=False)
+        path = re.search(re.escape(str(claude.config)) + r"/plans/[\w-]+\.md", told)[0]
+        claude.script["make a plan"] = [
+            [tool("Write", file_path=path, content="1. Feed the pet.\n")],
+            [tool("ToolSearch", query="select:ExitPlanMode", max_results=1)],
+            [tool("ExitPlanMode")],
+        ]
+        planner.say("make a plan")
+        (request,) = until(hub.requests, "the plan")
+        assert (request["kind"], request["card"]["body"]) == ("plan", "1. Feed the pet.\n")
+        hub.decide(request["id"], "allow")
+        until(lambda: claude.model.was_told("approved your plan"), "the approval to reach the model")
+
+
+@boxed
+def test_a_subagents_request_is_held_briefly_and_then_left_to_the_terminal():
+    claude = Claude()
+    claude.connect()
+    delegate = tool("Agent", description="Look around", prompt="child job", subagent_type="general-purpose")
+    claude.script["fan out"] = [[delegate]]
+    claude.script["child job"] = [[shell("touch one")], [shell("touch two; sleep 3")]]
+    with Hub() as hub, hub.stream():
+        pane = claude.start()
+        pane.say("fan out")
+        (request,) = until(hub.requests, "the first request")
+        assert request["subagent"]
+        hub.decide(request["id"], "allow")
+        until((pane.folder / "one").exists, "the first tool")
+        until(hub.requests, "the second request")
+        pane.see("Do you want")
+        assert hub.requests() == [] and hub.sessions()[0]["state"] == "needs_you"
+        pane.answer("Enter")
+        hub.wait_for(state="background", unread=False)
+        hub.wait_for(state="done", unread=True, prompt="fan out")
+
+
+@boxed
+def test_a_headless_run_is_held_only_on_request_and_its_result_outlives_it(user_home):
+    claude = Claude()
+    claude.connect()
+    claude.script["make a file"] = [[shell("touch made.txt")], [text("Finished.")]]
+    made = user_home / "project" / "made.txt"
+    with Hub() as hub:
+        assert claude.headless("make a file").communicate(timeout=60)[0] == "Finished.\n"
+        assert not made.exists()
+        hub.wait_for(state="done", unread=True, ended=True, headless=True)
+
+        hub.configure(hold_headless=True)
+        run = claude.headless("make a file")
+        hub.decide(until(hub.requests, "the request")[0]["id"], "allow")
+        run.communicate(timeout=60)
+        assert made.exists()
+        assert [s["pet"] for s in hub.sessions()] == ["headless", "headless"]
