@@ -6,6 +6,7 @@ import typer
 
 from deskling import agents
 from deskling.agents import connections
+from deskling.agents.hook_line import install_relay
 from deskling.agents.protocol import Agent
 from deskling.errors import DesklingError
 from deskling.home import Home
@@ -35,7 +36,9 @@ def _connect(home: Home, agent: Agent, yes: bool, dry_run: bool) -> bool:
     setup = agent.setup(home, folder)
     changes = connections.changes(setup)
     recorded = any(connection.config_folder == str(folder) for connection in connections.of(home, agent))
-    if recorded and not changes and home.relay.exists():
+    if recorded and not changes:
+        if not dry_run:
+            install_relay(home)
         print(f"{agent.title} is already connected. Nothing to change.")
         return True
     print(f"Connecting {agent.title} leaves your settings as they are, and will:")

@@ -20,6 +20,10 @@ class SessionEvent(Event, frozen=True):
 class Hook(SessionEvent, frozen=True):
     """Something that the agent itself said."""
 
+    @property
+    def revives(self) -> bool:
+        return isinstance(self, SessionStarted | PromptSubmitted)
+
 
 class Introduced(Event, frozen=True):
     """Comes before a session's other events, and creates it."""

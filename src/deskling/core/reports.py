@@ -56,7 +56,8 @@ def _is_news(s: Session, outcome: e.Outcome) -> bool:
     # The last line can be written after the status, by when we may have taken the turn for interrupted.
     if s.turn == "running" or (s.turn == "interrupted" and outcome.turn != "interrupted" and s.turn_began):
         return outcome.at > s.turn_began
-    return outcome.at > s.turn_at + SLACK
+    ended_by_hook = s.heard >= s.turn_at
+    return outcome.at > s.turn_at + (SLACK if ended_by_hook else 0)
 
 
 def _ended_unheard(s: Session, outcome: e.Outcome, tasks: tuple[Task, ...], now: float) -> Session:
@@ -66,6 +67,7 @@ def _ended_unheard(s: Session, outcome: e.Outcome, tasks: tuple[Task, ...], now:
         s = turns.keep_tasks(turns.fail(s, outcome.error, now), tasks, now)
     else:
         s = turns.keep_tasks(turns.interrupt(s, now), tasks, now)
+    s = replace(s, turn_at=outcome.at)
     # Nobody can say whether a result from before we met the session was read, so it calls for no one.
     return replace(s, unread=None, reaction=None) if outcome.at < s.began else s
 

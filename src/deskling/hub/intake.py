@@ -15,8 +15,7 @@ BOUNDARIES = (e.SessionStarted, e.PromptSubmitted, e.TurnEnded)
 def take(hub: Hub, heard: Heard) -> None:
     first = heard.events[0]
     if isinstance(first, e.Hook):
-        revives = isinstance(first, e.SessionStarted | e.PromptSubmitted)
-        hub.apply(e.Introduced(completed(hub, heard.origin, isinstance(first, BOUNDARIES)), revives))
+        hub.apply(e.Introduced(completed(hub, heard.origin, isinstance(first, BOUNDARIES)), first.revives))
     for event in heard.events:
         hub.apply(event)
 

@@ -19,10 +19,9 @@ from deskling.core.settings import Settings
 from deskling.core.views import PetView
 from deskling.surfaces.desktop import nameplate
 from deskling.surfaces.desktop.floating import Floating, on_x11, rounded
-from deskling.surfaces.desktop.reels import Reel, Reels, outline
+from deskling.surfaces.desktop.reels import BADGE_SHARE, Reel, Reels, outline
 from deskling.surfaces.desktop.theme import Theme
 
-BADGE_SHARE = 0.3
 NARROWEST = 112
 FULL_GAZE_AT = 160  # pixels between pet and pointer
 

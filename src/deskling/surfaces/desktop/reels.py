@@ -3,6 +3,7 @@
 import logging
 import sys
 from pathlib import Path
+from typing import get_args
 
 import msgspec
 from PySide6.QtCore import QObject, QProcess, QRect, Qt, QTimer, Signal
@@ -13,6 +14,7 @@ from deskling.core.looks import Badge, Look, Pose
 
 log = logging.getLogger(__name__)
 LARGEST = 1024
+BADGE_SHARE = 0.3  # of a pet's side
 BAKER_LINGERS_MS = 1500
 LIKELY: tuple[Pose, ...] = ("thinking", "working", "needs_you", "celebrate", "done", "idle", "error")
 
@@ -90,6 +92,8 @@ class Reels(QObject):
 
     def prepare(self, look: Look, size: int) -> None:
         """Bake ahead what this look is about to need, so that a change of state shows at once."""
+        for badge in get_args(Badge):
+            self.badge(badge, round(size * BADGE_SHARE))
         size = min(size, LARGEST)
         for pose in LIKELY:
             if not sheet_path(self._cache, look, pose, size).exists():

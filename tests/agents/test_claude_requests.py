@@ -1,0 +1,109 @@
+import json
+
+import pytest
+
+from deskling.core.cards import Decision, objection
+from tests.rig.play import Play
+
+BROAD = [
+    {"type": "addDirectories", "directories": ["/home/user/project"], "destination": "session"},
+    {"type": "setMode", "mode": "acceptEdits", "destination": "session"},
+]
+
+
+def rule(content, tool="Bash", **more):
+    rules = [{"toolName": tool, **({"ruleContent": content} if content else {})}]
+    return {"type": "addRules", "rules": rules, "behavior": "allow", "destination": "session", **more}
+
+
+def ask(tool, suggestions=(), **given):
+    play = Play()
+    request = play.hook(
+        "PermissionRequest", tool_name=tool, tool_input=given, permission_suggestions=suggestions
+    )
+    return play.asks[request], request in play.answerable
+
+
+def reply(asked, *args, **fields):
+    return json.loads(asked.reply(Decision(*args, **fields)))["hookSpecificOutput"]["decision"]
+
+
+def test_a_card_holds_the_whole_command_and_every_other_field():
+    command = "echo x\n" * 50_000 + "rm -rf ~"
+    asked, _ = ask("Bash", command=command, description="Tidy", dangerouslyDisableSandbox=True)
+    assert (asked.card.body, asked.card.subject) == (command, "Tidy")
+    assert asked.card.details == (("dangerouslyDisableSandbox", "true"),)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "diff"),
+    [
+        ("a\nb\nc", "a\nB\nc", " a\n-b\n+B\n c"),
+        ("a\n", "", "-a"),
+        ("a\n", "a", " a\n-"),
+        ("a\r\n", "a\n", "-a\r\n+a"),
+    ],
+)
+def test_an_edit_is_a_diff(old, new, diff):
+    asked, _ = ask("Edit", file_path="/p/f", old_string=old, new_string=new, replace_all=False)
+    assert (asked.card.form, asked.card.body, asked.card.subject, asked.card.details) == (
+        "diff",
+        diff,
+        "/p/f",
+        (),
+    )
+
+
+def test_an_unknown_tool_or_shape_shows_all_its_input():
+    for tool in ("mcp__db__query", "Bash"):
+        asked, _ = ask(tool, command=["drop", "é"])
+        assert json.loads(asked.card.body) == {"command": ["drop", "é"]}
+
+
+@pytest.mark.parametrize("command", ["x" * 3_000_000, "half a pair \ud83d"], ids=["oversized", "broken"])
+def test_what_cannot_be_shown_whole_cannot_be_answered(command):
+    asked, answerable = ask("Bash", command=command)
+    assert (asked.card.form, answerable) == ("absent", False)
+
+
+def test_always_says_and_grants_only_the_narrow_rule():
+    asked, _ = ask("Bash", [*BROAD, rule("npm test:*", extra="ignored")], command="npm test")
+    assert asked.card.always == "Bash(npm test:*) for the rest of this session"
+    assert reply(asked, "allow", always=True) == {
+        "behavior": "allow",
+        "updatedPermissions": [rule("npm test:*")],
+    }
+    assert reply(asked, "allow") == {"behavior": "allow"}
+
+
+@pytest.mark.parametrize(
+    "suggestions",
+    [
+        BROAD,
+        [rule(None)],
+        [rule("*")],
+        [rule("//**", "Read")],
+        [rule("x", destination="new")],
+        [rule("x", behavior="deny")],
+        [7],
+    ],
+)
+def test_always_is_not_offered_for_a_broad_or_unknown_suggestion(suggestions):
+    asked, _ = ask("Bash", suggestions, command="touch x")
+    assert asked.card.always == ""
+    assert "no rule" in objection(asked.card, Decision("allow", always=True))
+
+
+def test_a_denial_carries_its_reason_and_never_interrupts():
+    asked, _ = ask("Bash", command="x")
+    assert reply(asked, "deny", "Use make") == {"behavior": "deny", "message": "Use make"}
+
+
+def test_a_question_is_allowed_only_with_an_answer_to_each():
+    questions = [{"question": text, "header": "H", "options": [{"label": "Red"}]} for text in ("A?", "B?")]
+    asked, _ = ask("AskUserQuestion", questions=questions)
+    assert "'B?'" in objection(asked.card, Decision("allow", answers={"A?": "Red"}))
+    answers = {"A?": "mine", "B?": ["Red", "Blue"]}
+    assert objection(asked.card, Decision("allow", answers=answers)) is None
+    updated = reply(asked, "allow", answers=answers)["updatedInput"]
+    assert updated == {"questions": questions, "answers": {"A?": "mine", "B?": "Red, Blue"}}

@@ -1,0 +1,18 @@
+import unicodedata
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from deskling.core.text import one_line, visible
+
+
+def test_control_and_direction_characters_are_spelled_out():
+    shown = visible("ls\r\x1b[2K\u202egpj\u00a0x\u200b\n\t日本")
+    assert shown == "ls⟨U+000D⟩⟨U+001B⟩[2K⟨U+202E⟩gpj⟨U+00A0⟩x⟨U+200B⟩\n\t日本"
+
+
+@given(st.text(st.characters(exclude_categories=())))
+def test_a_label_is_one_short_line_that_can_be_sent_and_steers_nothing(text):
+    line = one_line(text, 20).encode().decode()
+    assert len(line) <= 20
+    assert not any(unicodedata.category(c) in ("Cc", "Zl", "Zp") or "\u202a" <= c <= "\u202e" for c in line)

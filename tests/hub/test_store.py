@@ -1,0 +1,110 @@
+import contextlib
+import sqlite3
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from deskling.agents.protocol import Usage
+from deskling.core import events as e
+from deskling.core.scene import scene
+from deskling.core.settings import Settings
+from deskling.errors import DesklingError
+from deskling.hub.store import Store
+from tests.rig.hub import bash, payload
+
+FORMATS = Path(__file__).parents[1] / "formats"
+
+
+@pytest.fixture
+def store(tmp_path):
+    with contextlib.closing(Store(tmp_path / "db")) as opened:
+        yield opened
+
+
+def query(path, sql):
+    with contextlib.closing(sqlite3.connect(path)) as db:
+        return db.execute(sql).fetchall()
+
+
+def test_sessions_and_unread_results_are_back_after_a_crash(hub):
+    for session in ("unread", "seen"):
+        hub.hook(payload("Stop", session))
+    hub.command("Seen", session="claude:seen")
+    hub.command("Renamed", pet="buddy", name="Biscuit")
+    request, _ = hub.ask(bash(session="asking"))
+    hub.kill()
+    hub.start()
+    sessions = [(s["id"], s["state"], s["unread"], s["label"]) for s in hub.sessions()]
+    assert sessions == [
+        ("asking", "needs_you", False, "project"),
+        ("unread", "done", True, "Biscuit"),
+        ("seen", "done", False, "project"),
+    ]
+    assert hub.decide(request, "allow")[0] == 409
+    assert query(hub.home.database, "PRAGMA journal_mode") == [("wal",)]
+
+
+def test_no_file_contents_commands_or_tool_output_are_stored(hub):
+    write = {"tool_name": "Write", "tool_input": {"file_path": "/p/kept.txt", "content": "SECRET"}}
+    hub.hook(payload("PreToolUse", **write))
+    request, _ = hub.ask(payload("PermissionRequest", **write))
+    hub.decide(request, "deny", reason="SECRET")
+    hub.hook(payload("PostToolUse", tool_response={"content": "SECRET"}, **write))
+    hub.hook(
+        payload("PostToolUseFailure", tool_name="Bash", tool_input={"command": "SECRET"}, error="SECRET")
+    )
+    hub.hook(payload("Stop", last_assistant_message="SECRET"))
+    stored = b"".join(path.read_bytes() for path in hub.home.data.rglob("*") if path.is_file())
+    assert b"kept.txt" in stored and b"SECRET" not in stored
+
+
+def test_the_journal_is_bounded_by_age(store, tmp_path):
+    for day in range(10):
+        store.save(store.world, e.TimePassed(), day * 86_400)
+    store.trim(Settings(journal_days=3), 9 * 86_400)
+    assert query(tmp_path / "db", "SELECT at / 86400 FROM journal") == [(6,), (7,), (8,), (9,)]
+
+
+def test_the_journal_is_bounded_by_size(store, tmp_path):
+    world = replace(store.world, settings=Settings(journal_megabytes=1))
+    for number in range(12_000):
+        store.save(world, e.PromptSubmitted("claude:s1", "x" * 120, str(number)), number)
+    assert query(tmp_path / "db", "SELECT max(at) FROM journal") == [(11_999,)]
+    store.close()
+    assert 500_000 < (tmp_path / "db").stat().st_size < 1024 * 1024
+
+
+def test_a_message_counts_once_at_its_largest_and_not_again_in_a_fork(store):
+    store.count("a", [Usage("m1", 10, 1, 0, 0), Usage("m1", 10, 50, 0, 0)])
+    assert store.count("a", [Usage("m1", 10, 7, 0, 0), Usage("m2", 10, 5, 0, 0)]).output == 55
+    assert store.count("fork", [Usage("m1", 10, 50, 0, 0), Usage("m3", 10, 3, 0, 0)]).output == 3
+
+
+def test_a_database_from_a_newer_version_is_refused_untouched(tmp_path):
+    query(tmp_path / "db", "PRAGMA user_version = 999")
+    before = (tmp_path / "db").read_bytes()
+    with pytest.raises(DesklingError, match="newer Deskling"):
+        Store(tmp_path / "db")
+    assert (tmp_path / "db").read_bytes() == before
+
+
+def test_a_damaged_database_is_set_aside(tmp_path):
+    (tmp_path / "db").write_bytes(b"not a database" * 100)
+    with contextlib.closing(Store(tmp_path / "db")) as store:
+        assert "set aside" in store.notices[0]
+    assert next(tmp_path.glob("db.damaged-*")).read_bytes() == b"not a database" * 100
+
+
+@pytest.mark.parametrize("dump", sorted(FORMATS.glob("database-*.sql")), ids=lambda path: path.stem)
+def test_a_database_of_each_released_format_opens_whole(dump, tmp_path):
+    with contextlib.closing(sqlite3.connect(tmp_path / "db")) as db:
+        db.executescript(dump.read_text(encoding="utf-8"))
+    with contextlib.closing(Store(tmp_path / "db")) as store:
+        shown = scene(store.world, {})
+        assert store.notices == []
+        assert [(s.label, s.state, s.prompt) for s in shown.in_order()] == [
+            ("shop", "needs_you", "Publish the site"),
+            ("Biscuit", "background", "Start the server"),
+        ]
+        assert store.count("claude:a", []).output == 50

@@ -1,0 +1,93 @@
+"""Plays payloads and events through the adapter and the rules, with no hub and a clock of our own."""
+
+import itertools
+import json
+
+from msgspec.structs import replace
+
+from deskling import agents
+from deskling.agents.protocol import Delivery
+from deskling.core import events as e
+from deskling.core import rules
+from deskling.core.scene import scene
+from deskling.core.world import World
+from deskling.hub import projects
+from tests.rig.hub import payload
+
+LOOKS = ("cat", "duck", "ghost", "owl", "snail")
+
+
+class Play:
+    def __init__(self, **settings):
+        self.world, self.now = World(), 1_000_000.0
+        self.released, self.asks = [], {}
+        self._ids = (f"r{number}" for number in itertools.count(1))
+        self.apply(e.HubStarted(LOOKS))
+        self.configure(**settings)
+
+    def apply(self, event):
+        self.world, releases = rules.step(self.world, event, self.now)
+        self.released += [(release.request, release.answered) for release in releases]
+
+    def configure(self, **settings):
+        self.apply(e.SettingsChanged(replace(self.world.settings, **settings)))
+
+    def wait(self, seconds):
+        """As the hub does: it wakes at each deadline and at no other time."""
+        end = self.now + seconds
+        for _ in range(10_000):
+            deadline = rules.next_deadline(self.world)
+            if deadline is None or deadline > end:
+                self.now = end
+                return
+            self.now = max(self.now, deadline)
+            self.apply(e.TimePassed())
+        raise AssertionError("a deadline never passes")
+
+    def send(self, body, public=False, **variables):
+        """Gives the id that a request would have."""
+        request = next(self._ids)
+        environment = {name: str(value) for name, value in variables.items()}
+        delivery = Delivery(json.dumps(body).encode(), request, "", environment, public)
+        if heard := agents.find("claude").hear(delivery):
+            first, origin = heard.events[0], heard.origin
+            if isinstance(first, e.Hook):
+                known = self.world.sessions.get(origin.key)
+                origin = (
+                    known.origin if known else replace(origin, project=projects.named(origin.project.folder))
+                )
+                self.apply(e.Introduced(origin, first.revives))
+            for event in heard.events:
+                self.apply(event)
+            if heard.ask:
+                self.asks[request] = heard.ask
+        return request
+
+    def hook(self, event, session="s1", **fields):
+        variables = {name: fields.pop(name) for name in list(fields) if name.isupper()}
+        return self.send(payload(event, session, **fields), **variables)
+
+    def tool(self, event, call="t1", command="make", **fields):
+        ids = {} if event == "PermissionRequest" else {"tool_use_id": call}
+        return self.hook(event, tool_name="Bash", tool_input={"command": command}, **ids, **fields)
+
+    def status(self, status, ago=0.5, outcome=None, session="s1"):
+        self.apply(e.StatusSeen(f"claude:{session}", status, self.now - ago, outcome=outcome))
+
+    @property
+    def scene(self):
+        return scene(self.world, {request: ask.card for request, ask in self.asks.items()})
+
+    def view(self, session="s1"):
+        return self.scene.sessions[f"claude:{session}"]
+
+    def pet(self, session="s1"):
+        return self.scene.pets[self.view(session).pet]
+
+    @property
+    def queue(self):
+        return [key.removeprefix("claude:") for key in self.scene.outline.queue]
+
+    @property
+    def answerable(self):
+        return [request.id for request in self.scene.requests_in_order() if request.answerable]
