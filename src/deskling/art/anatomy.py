@@ -1,4 +1,4 @@
-"""Reads a species' SVG file into a tree of parts, anchors and painted shapes. docs/art.md gives the format."""
+"""Reads a species' SVG file into a tree of parts, anchors and painted shapes. See docs/art.md."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _SIDED = ("arm", "foot", "ear", "wing")
 _ROLES = ("group", "body", "head", "face", "jaw", "tail", "sway", *_SIDED)
 _ANCHORS = ("eyes", "cheeks", "mouth", "hat", "chest", "desk")
 _REQUIRED = ("eyes", "mouth", "hat", "chest", "desk")
-_MOODS = ("", "sad", "glad", "open", "asleep")
+_MOODS = ("", "sad", "glad", "open", "asleep", "hatted")
 
 
 class SpeciesError(ValueError):

@@ -10,7 +10,7 @@ _TONGUE = "#ff8097"
 _THROAT = "#7a2b4a"
 _SPIRAL = "M0 0a2 2 0 0 1 4 0a4.4 4.4 0 0 1-8.8 0a6.8 6.8 0 0 1 13.6 0a9 9 0 0 1-13 8"
 # Where a lid crosses the eye, as its height at the outer and at the inner corner.
-_LIDS = {"focused": (-9, -6.5), "sleepy": (0, 0), "cross": (-9, -1), "sad": (-4.5, -11)}
+_LIDS = {"sleepy": (0, 0), "cross": (-9, -1)}
 
 
 def eyes(anchor: Anchor, eye: Eye, posture: Posture) -> tuple[str, str]:
@@ -41,6 +41,10 @@ def _eye(eye: Eye, posture: Posture, side: int, ink: str) -> tuple[str, str]:
             return put(heart + patch(oval(-5.5, -5, 2.4), _WHITE), 0, 1, 0.9 + 0.1 * posture.gape), ""
     socket, pupil = _open_eye(eye, side, ink)
     pupil = put(pupil, 2 * posture.look[0], 2 * posture.look[1])
+    if posture.eyes == "sad":
+        return socket + pupil + _tears(posture.phase, side, ink), ""
+    if posture.eyes == "focused":
+        return socket + pupil + line(f"M{7 * side}-19L{-5 * side}-14.5", ink, 3.2), ""
     if posture.eyes not in _LIDS:
         return socket, pupil
     outer, inner = _LIDS[posture.eyes]
@@ -50,18 +54,18 @@ def _eye(eye: Eye, posture: Posture, side: int, ink: str) -> tuple[str, str]:
     )
     slope = (outer - inner) / 32
     lid = f"M{x + 11 * side} {y + outer - 5 * slope}L{x - 9.5 * side} {y + inner + 6.5 * slope}"
-    if posture.eyes != "sad":
-        return lidded + line(lid, ink, 3), ""
+    return lidded + line(lid, ink, 3), ""
+
+
+def _tears(phase: float, side: int, ink: str) -> str:
     tear = f'<path d="{DROP}" fill="#9fdcff" stroke="#3d8fd6" stroke-width="1.8"/>'
-    falling = (2 * posture.phase + (side > 0) * 0.5) % 1
+    falling = (2 * phase + (side > 0) * 0.5) % 1
     return (
-        socket
-        + pupil
-        + line(f"M{12 * side}-13Q{2 * side}-14 {-4 * side}-20", ink, 3)
+        line(f"M{12 * side}-13Q{2 * side}-14 {-4 * side}-20", ink, 3)
         + patch("M-11 7Q0 3 11 7Q13 14 0 14Q-13 14-11 7Z", "#9fdcff", 0.92)
         + line("M-6 9h4", _WHITE, 1.8)
         + put(tear, 9 * side, 17 + 11 * falling, 0.7)
-    ), ""
+    )
 
 
 def _open_eye(eye: Eye, side: int, ink: str) -> tuple[str, str]:
@@ -95,8 +99,8 @@ def _open_eye(eye: Eye, side: int, ink: str) -> tuple[str, str]:
             curl = line("M5.6-3C8 5 0 9-4.5 5.5C-7 3-4 0-1.5 2.5", "#128a80" if lit else "#6fe6c8", 2.3)
             return "", patch(oval(0, 0, 10, 11.2), ink) + curl + glint(-2.6, -5, 3.3)
         case "°":
-            return white(9, 9.6), patch(oval(-side * 0.8, 0.4, 5.2, 5.6), INK) + glint(
-                -side * 0.8 - 1.7, -1.7, 1.9
+            return white(9.6, 10.2), patch(oval(-side * 0.8, 0.4, 6, 6.6), INK) + glint(
+                -side * 0.8 - 2, -2, 2.3
             )
 
 

@@ -3,7 +3,7 @@
 import math
 
 from deskling.art.posture import Posture
-from deskling.art.sticker import INK, box, line, oval, patch, put, solid, star, tube
+from deskling.art.sticker import INK, box, line, oval, patch, put, solid, star
 from deskling.core.looks import Hat
 
 _GOLD = "#ffd34d"

@@ -1,7 +1,7 @@
 """Every pose, as postures in time. All species share them.
 
-A pose in constant motion is a function of its phase, sampled by `_cycle`. One that may last for hours is a few
-postures with long holds, since every change of picture wakes the desktop. The first beat is the pose's still.
+A pose in constant motion is a function of its phase, sampled by `_cycle`. One that may last for hours is
+a few postures with long holds, since every change of picture wakes the desktop. The first is the still.
 """
 
 import math
@@ -57,7 +57,7 @@ def _hop(t: float, height: float) -> Posture:
 
 
 def _clasped(rub: float = 0) -> tuple[Arm, Arm]:
-    return Arm(to="chest", dx=-7, dy=rub), Arm(to="chest", dx=7, dy=-rub)
+    return Arm(to="chest", dx=-9, dy=rub), Arm(to="chest", dx=9, dy=-rub)
 
 
 def _idle() -> Beats:
@@ -84,7 +84,7 @@ def _blink() -> Beats:
 def _thinking(t: float) -> Posture:
     return Posture(
         tilt=6 + 1.5 * _sin(t), lean=1.5, squash=0.008 * _sin(t), look=(-0.8, -0.9), mouth="flat", wag=0.8,
-        left=Arm(to="chest", dx=-2, dy=6), right=Arm(to="mouth", dx=13, dy=14 + 1.6 * _cos(3 * t)),
+        right=Arm(to="mouth", dx=14, dy=17 + 1.6 * _cos(3 * t)),
         props=("thought",),
     )  # fmt: skip
 
@@ -93,7 +93,8 @@ def _typing(t: float, taps: int, height: float) -> Posture:
     tap = height * _cos(taps * t)
     return Posture(
         x=4, lean=-2, tilt=-3, nod=1 + 0.8 * _cos(taps * t), look=(-0.9 + 0.25 * _sin(t), 0.7), wag=0.7,
-        left=Arm(to="desk", dx=12, dy=-19 + tap), right=Arm(to="desk", dx=36, dy=-17 - tap), props=("laptop",),
+        left=Arm(to="desk", dx=12, dy=-19 + tap), right=Arm(to="desk", dx=36, dy=-17 - tap),
+        props=("laptop",),
     )  # fmt: skip
 
 
@@ -103,8 +104,8 @@ def _working(t: float) -> Posture:
 
 def _busy(t: float) -> Posture:
     return replace(
-        _typing(t, 4, 8), lean=-4, squash=0.03 + 0.015 * _cos(4 * t), eyes="cross", mouth="wobbly", blush=0.5,
-        droop=0.25, wag=1.2, props=("laptop", "flurry", "sweat"),
+        _typing(t, 4, 8), lean=-4, squash=0.03 + 0.015 * _cos(4 * t), eyes="focused", mouth="wobbly",
+        blush=0.5, droop=0.25, wag=1.2, props=("laptop", "flurry", "sweat"),
     )  # fmt: skip
 
 
@@ -113,8 +114,8 @@ def _compacting(t: float) -> Posture:
     height = -56 + 22 * push
     return Posture(
         x=7, lean=-2 - 4 * push, squash=-0.04 + 0.15 * push, tilt=-3, look=(-0.8, 0.6), blush=push,
-        eyes="squeezed" if push > 0.6 else "focused", mouth="gritted" if push > 0.6 else "flat", wag=0.6,
-        left=Arm(to="desk", dx=-4, dy=height), right=Arm(to="desk", dx=24, dy=height + 6), props=("box",),
+        eyes="squeezed" if push > 0.6 else "focused", mouth="gritted" if push > 0.6 else "tongue", wag=0.6,
+        left=Arm(to="desk", dx=-4, dy=height), right=Arm(0.25 + 0.3 * push), props=("box",),
     )  # fmt: skip
 
 
@@ -139,16 +140,17 @@ def _background() -> Beats:
 def _needs_you(t: float) -> Posture:
     return replace(
         _hop(t, 12), x=3, lean=2 + 2 * _sin(t), tilt=3, eyes="wide", mouth="open", gape=0.7 + 0.3 * _cos(t),
-        left=Arm(0.85 + 0.1 * _sin(t)), right=Arm(0.78 + 0.24 * _cos(2 * t)), droop=-0.2, wag=1, props=("flag",),
+        left=Arm(0.85 + 0.1 * _sin(t)), right=Arm(0.78 + 0.24 * _cos(2 * t)), droop=-0.2, wag=1,
+        props=("flag",),
     )  # fmt: skip
 
 
 def _error() -> Beats:
     def slump(phase: float, sob: float = 0) -> Posture:
         return Posture(
-            squash=0.09 - 0.035 * sob, nod=5 - 2 * sob, tilt=-4, look=(0, 0.6), droop=1 - 0.2 * sob, eyes="sad",
-            mouth="wail" if sob else "frown", left=Arm(-0.12), right=Arm(to="eyes", dx=28, dy=24 - 2 * sob),
-            phase=phase, props=("rain",),
+            squash=0.09 - 0.035 * sob, nod=5 - 2 * sob, tilt=-4, look=(0, 0.6), droop=1 - 0.2 * sob,
+            eyes="sad", mouth="wail" if sob else "frown", left=Arm(-0.12),
+            right=Arm(to="eyes", dx=32, dy=28 - 2 * sob), phase=phase, props=("rain",),
         )  # fmt: skip
 
     drizzle = [(slump(i / 8), 420) for i in range(4)]
@@ -170,12 +172,13 @@ def _done() -> Beats:
     return [
         (proud, 900), (replace(proud, tilt=3, phase=0.2), 500), (halfway, 110), (calm, 2200),
         (replace(calm, eyes="shut"), 120), (calm, 1800), (content, 1800), (calm, 2000), (crouch, 170),
-        (spring, 100), (replace(spring, squash=0, jump=8, droop=-0.3), 120), (replace(proud, squash=0.05), 100),
+        (spring, 100), (replace(spring, squash=0, jump=8, droop=-0.3), 120),
+        (replace(proud, squash=0.05), 100),
     ]  # fmt: skip
 
 
 def _happy(t: float) -> Posture:
-    arms = Arm(0.5 + 0.2 * _cos(t))
+    arms = Arm(0.55 + 0.25 * _cos(t))
     return replace(
         _hop(t, 7), tilt=5 * _cos(t), eyes="glad", mouth="open", blush=0.5, left=arms, right=arms, wag=1.3
     )
@@ -184,9 +187,9 @@ def _happy(t: float) -> Posture:
 def _wince() -> Beats:
     def flinch(force: float, x: float, phase: float) -> Posture:
         return Posture(
-            x=x, lean=4 * force, tilt=6 * force, squash=0.1 * force, nod=3 * force, droop=force, eyes="squeezed",
-            mouth="gritted", left=Arm(to="eyes", dx=-34, dy=16), right=Arm(to="eyes", dx=34, dy=18),
-            phase=phase, props=("bump", "sweat"),
+            x=x - 2, lean=2 * force, tilt=6 * force, squash=0.08 * force, nod=3 * force, droop=force,
+            eyes="squeezed", mouth="gritted", left=Arm(to="eyes", dx=-34, dy=16),
+            right=Arm(to="eyes", dx=34, dy=18), phase=phase, props=("bump", "sweat"),
         )  # fmt: skip
 
     peek = replace(flinch(0.4, 0, 0.8), eyes="open", look=(-0.8, -0.5), mouth="wobbly", props=("sweat",))
@@ -212,9 +215,9 @@ def _heart(t: float) -> Posture:
 
 def _dizzy(t: float) -> Posture:
     return Posture(
-        x=2 * _cos(t), lean=5 * _cos(t), tilt=6 * _cos(t - 0.2), squash=0.03 + 0.025 * _sin(t), eyes="spirals",
-        mouth="wobbly", left=Arm(0.35 + 0.2 * _cos(t)), right=Arm(0.35 - 0.2 * _cos(t)), droop=0.45,
-        props=("stars",),
+        x=2 * _cos(t), lean=5 * _cos(t), tilt=6 * _cos(t - 0.2), squash=0.03 + 0.025 * _sin(t),
+        eyes="spirals", mouth="wobbly", left=Arm(0.35 + 0.2 * _cos(t)), right=Arm(0.35 - 0.2 * _cos(t)),
+        droop=0.45, props=("stars",),
     )  # fmt: skip
 
 
@@ -250,7 +253,8 @@ def _walk(gait: Gait) -> Beats:
             case "walk":
                 return replace(
                     going, lean=-2 + 4 * _cos(t), jump=3 * abs(_cos(t)), squash=-0.03 * _cos(2 * t),
-                    tilt=-2 * _cos(t - 0.1), feet=(max(0, 1.2 * _cos(t)), max(0, -1.2 * _cos(t))), props=("dust",),
+                    tilt=-2 * _cos(t - 0.1), feet=(max(0, 1.2 * _cos(t)), max(0, -1.2 * _cos(t))),
+                    props=("dust",),
                 )  # fmt: skip
             case "hop":
                 hop = _hop(t, 11)
@@ -274,24 +278,25 @@ def _dance(t: float) -> Posture:
 
 def _groom(t: float) -> Posture:
     return Posture(
-        tilt=-7 + 3 * _sin(2 * t), nod=2 + _cos(2 * t), squash=0.015 * _cos(2 * t), eyes="shut", mouth="tongue",
-        left=Arm(to="eyes", dx=-30 + 5 * _sin(2 * t), dy=18 - 7 * _cos(2 * t)), right=Arm(to="chest", dx=6, dy=5),
-        blush=0.4, droop=0.15, wag=0.7, props=("bubbles",),
+        tilt=-7 + 3 * _sin(2 * t), nod=2 + _cos(2 * t), squash=0.015 * _cos(2 * t), eyes="shut",
+        mouth="tongue", left=Arm(to="eyes", dx=-30 + 5 * _sin(2 * t), dy=18 - 7 * _cos(2 * t)),
+        right=Arm(0.1), blush=0.4, droop=0.15, wag=0.7, props=("bubbles",),
     )  # fmt: skip
 
 
 def _shy(t: float) -> Posture:
     peeking = not 0.4 < t < 0.8
     return Posture(
-        lean=2.5 * _cos(t), tilt=7 + 2 * _cos(t - 0.1), nod=3, squash=0.04, look=(-0.9 if peeking else 0.3, 0.7),
-        eyes="open" if peeking else "glad", blush=1.3, droop=0.55, feet=(0, 0.3 + 0.3 * _sin(2 * t)), wag=0.5,
-        left=Arm(to="chest", dx=-9 - 2 * _cos(3 * t), dy=-4), right=Arm(to="chest", dx=9 + 2 * _cos(3 * t), dy=-4),
+        lean=2.5 * _cos(t), tilt=7 + 2 * _cos(t - 0.1), nod=3, squash=0.04,
+        look=(-0.9 if peeking else 0.3, 0.7), eyes="open" if peeking else "glad", blush=1.3, droop=0.55,
+        feet=(0, 0.3 + 0.3 * _sin(2 * t)), wag=0.5, left=Arm(to="chest", dx=-9 - 2 * _cos(3 * t), dy=-4),
+        right=Arm(to="chest", dx=9 + 2 * _cos(3 * t), dy=-4),
     )  # fmt: skip
 
 
 def _angry(t: float) -> Posture:
     stamp = _eased(t, 1, 0, 0, -0.7, -1, 0, 0, 0.7)
-    fists = Arm(0.25 + 0.2 * abs(stamp))
+    fists = Arm(0.05 + 0.15 * abs(stamp))
     return Posture(
         lean=3 * stamp, squash=0.07 - 0.09 * abs(stamp), nod=2, eyes="cross", mouth="frown", blush=0.6,
         feet=(max(0, 1.4 * stamp), max(0, -1.4 * stamp)), left=fists, right=fists, droop=0.5, wag=1.3,

@@ -63,11 +63,8 @@ def _laptop(t: float, stage: Stage) -> str:
     base = solid("M-22-11H27L42-3Q43 2 38 2H-14Z", "#e4e9f8", 1.5, keys)
     emblem = put(patch(HEART, "#fff", 0.85 + 0.15 * _wave(t)), -17, -18, 0.55, -10)
     lid = solid("M-38-39H-6Q-2-39-1-35L7-2Q8 2 3 2H-29Q-33 2-34-2L-42-35Q-43-39-38-39Z", "#8298de", 3, emblem)
-    code = ""
-    for i, (glyph, colour) in enumerate((("M-3-4l-4 4l4 4M3-4l4 4l-4 4", _MINT), ("M-5-2H5M-5 3H1", _SKY))):
-        age = (t + 0.3 + i / 2) % 1
-        mark = line(glyph, INK, 6) + line(glyph, colour, 2.6)
-        code += put(mark, -33 + 3 * _wave(age), -48 - 30 * age, _swell(age), -10)
+    brackets, age = "M-5-5l-5 5l5 5M5-5l5 5l-5 5", (t + 0.45) % 1
+    code = put(line(brackets, INK, 7.4) + line(brackets, _MINT, 3.4), -31, -46 - 22 * age, _swell(age), -10)
     return stage.on_desk(code + base + lid)
 
 
@@ -100,7 +97,8 @@ def _flag(t: float, stage: Stage) -> str:
     share = 30 / max(math.dist((x, y), stage.hand), 30)
     low_x, low_y = x + (hand_x - x) * share, y + (hand_y - y) * share
     cloth = (
-        f"M{x} {y}C{x - 10} {y - flap} {x - 20} {y + flap} {x - 33} {y + 2}L{x - 26} {y + 15}L{x - 32} {y + 29}"
+        f"M{x} {y}C{x - 10} {y - flap} {x - 20} {y + flap} {x - 33} {y + 2}"
+        f"L{x - 26} {y + 15}L{x - 32} {y + 29}"
         f"C{x - 20} {y + 28 + flap} {low_x - 10} {low_y - flap} {low_x} {low_y}Z"
     )
     mark = line(f"M{x - 13} {y + 7}v9m0 6.5v.1", INK, 4)
@@ -154,10 +152,10 @@ def _flurry(t: float, stage: Stage) -> str:
 
 def _confetti(t: float, _: Stage) -> str:
     pieces = ""
-    for i, x in enumerate((16, 178, 40, 128, 24, 186, 66, 168, 34, 14)):
-        age = (t + i * 0.382 + 0.1) % 1
-        y = (66 if x > 140 else 10) + age * (40 if 50 < x < 140 else 90)
-        shape = star(0, 0, 7) if i % 3 == 0 else box(-4.5, -2.8, 9, 5.6, 1.5)
+    for i, x in enumerate((20, 178, 42, 128, 24, 180, 62, 170, 34, 19)):
+        age = (t + i * 0.382 + 0.17) % 1
+        y = (66 if x > 140 else 13) + age * (30 if 50 < x < 140 else 130)
+        shape = star(0, 0, 10) if i % 3 == 0 else box(-6.5, -3.8, 13, 7.6, 2)
         piece = _small(shape, (_GOLD, _PINK, _SKY, _MINT, _LILAC)[i % 5], 1.8)
         pieces += put(piece, x + 3 * _wave(age * 2), y, _swell(age), 300 * age + 40 * i)
     return pieces
@@ -168,7 +166,7 @@ def _rising(t: float, marks: tuple[str, ...], x: float = 28, y: float = 88) -> s
     for i, mark in enumerate(marks):
         age = (t + 0.2 + i / len(marks)) % 1
         size = _swell(age) * (0.7 + 0.5 * age)
-        risen += put(mark, x + 7 * _wave(age), y - (y - 12) * age, size, 12 * _wave(age + 0.3))
+        risen += put(mark, x + 7 * _wave(age), y - (y - 16) * age, size, 12 * _wave(age + 0.3))
     return risen
 
 
@@ -202,7 +200,7 @@ def _stars(t: float, stage: Stage) -> str:
     for i, colour in enumerate((_GOLD, _PINK, _SKY)):
         depth = _wave(t + i / 3 + 0.25)
         at = (x + 40 * _wave(t + i / 3), max(y - 4, 26) + 9 * depth)
-        ring += put(_small(star(0, 0, 9), colour), *at, 0.9 + 0.25 * depth, 72 * t)
+        ring += put(_small(star(0, 0, 11), colour), *at, 0.9 + 0.25 * depth, 72 * t)
     return ring
 
 
@@ -210,7 +208,7 @@ def _fume(t: float, stage: Stage) -> str:
     vein = "M-3-10Q-3-3-10-3M3-10Q3-3 10-3M-3 10Q-3 3-10 3M3 10Q3 3 10 3"
     x, y = stage.eyes
     mark = put(
-        line(vein, "#fff", 7) + line(vein, "#f0384f", 3.8),
+        line(vein, INK, 7) + line(vein, "#ff5461", 3.6),
         x - stage.temple + 6,
         y - 34,
         1 + 0.15 * _wave(2 * t),
@@ -240,7 +238,7 @@ def _chatter(t: float, stage: Stage) -> str:
     return put(line(rays, INK, 7) + line(rays, _GOLD, 3), x, y, 0.9 + 0.1 * _wave(3 * t))
 
 
-_BEHIND: tuple[Prop, ...] = ("flag", "dust", "confetti")
+_BEHIND: tuple[Prop, ...] = ("flag", "dust")
 _PROPS: dict[Prop, Callable[[float, Stage], str]] = {
     "thought": _thought, "laptop": _laptop, "box": _box, "hourglass": _hourglass, "flag": _flag,
     "rain": _rain, "trophy": _trophy, "sparkles": _sparkles, "sweat": _sweat, "flurry": _flurry,

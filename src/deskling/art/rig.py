@@ -55,15 +55,16 @@ def _draw(look: Look, posture: Posture, zoom: float, pupils_apart: bool) -> Draw
         .then(floor)
         .scale(1 + 0.7 * posture.squash, 1 - posture.squash, _FEET)
     )
+    moods = posture.moods if look.hat == "none" else posture.moods | {"hatted"}
     spots = {
         node.kind: at.apply(node.at)
-        for node, at in _place(species.root, whole, posture, None)
+        for node, at in _place(species.root, whole, posture, moods, None)
         if isinstance(node, Anchor)
     }
     spots["desk"] = floor.apply(species.anchors["desk"].at)
     hand = spots["chest"]
     pet = pupils = ""
-    for node, at in _place(species.root, whole, posture, spots):
+    for node, at in _place(species.root, whole, posture, moods, spots):
         if isinstance(node, str):
             pet += at.wrap(node)
         elif isinstance(node, Anchor):
@@ -108,9 +109,11 @@ def _fill(anchor: Anchor, look: Look, posture: Posture) -> tuple[str, str]:
             return "", ""
 
 
-def _place(part: Part, at: Affine, posture: Posture, spots: dict[str, Point] | None) -> Iterator[_Placed]:
+def _place(
+    part: Part, at: Affine, posture: Posture, moods: frozenset[str], spots: dict[str, Point] | None
+) -> Iterator[_Placed]:
     """Everything that shows, back to front. Arms stay at rest until the `spots` they reach for are known."""
-    if (part.when and part.when not in posture.moods) or part.unless in posture.moods:
+    if (part.when and part.when not in moods) or part.unless in moods:
         return
     if part.mirror is not None:
         at = at.scale(-1, 1, (part.mirror, 0))
@@ -121,7 +124,7 @@ def _place(part: Part, at: Affine, posture: Posture, spots: dict[str, Point] | N
     yield part, at
     for child in part.children:
         if isinstance(child, Part):
-            yield from _place(child, at, posture, spots)
+            yield from _place(child, at, posture, moods, spots)
         else:
             yield child, at
 
@@ -168,8 +171,8 @@ def _reach(part: Part, at: Affine, posture: Posture, spots: dict[str, Point]) ->
         x, y = spots[arm.to]
         target = at.undo((x + arm.dx, y + arm.dy))
         distance, aim = math.dist(part.pivot, target), _bearing(part.pivot, target)
-        stretch = max(0.8, min(1.3, distance / length))
-        short = max(0, min(8, distance - length * stretch))
+        stretch = max(0.7, min(1.15, distance / length))
+        short = max(0, min(7, distance - length * stretch))
         give = (-short * math.sin(math.radians(aim)), short * math.cos(math.radians(aim)))
     return at.move(*give).turn(aim, part.pivot).scale(1, stretch, part.pivot).turn(-rest, part.pivot)
 

@@ -2,7 +2,9 @@
 
 import io
 import math
+import re
 import zlib
+from functools import lru_cache
 
 import resvg_py
 from PIL import Image, ImageFilter
@@ -12,7 +14,8 @@ GROUND = 187
 INK = "#3a2742"
 OUTLINE = 3.4
 RIM = 3.2
-_SHADE = 'fill="#5a2a6e" opacity=".15"'
+_SHADE = 'fill="#5a2a6e" fill-opacity=".15"'
+_ARGUMENTS = {"M": 2, "L": 2, "T": 2, "H": 1, "V": 1, "Q": 4, "S": 4, "C": 6, "A": 7}
 
 
 def solid(
@@ -22,12 +25,44 @@ def solid(
     inside = markings
     if shade:
         shift = f"translate({shade * (0.55 if flip else -0.55):.2f} {-shade})"
-        inside += f'<path d="M-400-400H600V600H-400Z{d}" fill-rule="evenodd" transform="{shift}" {_SHADE}/>'
+        inside += f'<path d="{_around(d, shade + 2)}{d}" fill-rule="evenodd" transform="{shift}" {_SHADE}/>'
+    if not inside:
+        return f'<path d="{d}" fill="{fill}" {outline}/>'
     return (
         f'<path d="{d}" fill="{fill}" stroke="none"/>'
         + clipped(d, f'<g stroke="none">{inside}</g>')
         + f'<path d="{d}" fill="none" {outline}/>'
     )
+
+
+@lru_cache(maxsize=512)
+def _around(d: str, margin: float) -> str:
+    """A rectangle that holds the path. resvg's time to clip grows with the area of what is clipped."""
+    x = y = 0.0
+    start = (x, y)
+    points: list[tuple[float, float]] = []
+    for command, text in re.findall(r"([MLTHVQSCAZ])([^MLTHVQSCAZ]*)", d, re.IGNORECASE):
+        kind = command.upper()
+        if kind == "Z":
+            x, y = start
+            continue
+        numbers = [float(n) for n in re.findall(r"-?(?:\d*\.\d+|\d+)(?:e-?\d+)?", text)]
+        for i in range(0, len(numbers), _ARGUMENTS[kind]):
+            step = numbers[i : i + _ARGUMENTS[kind]]
+            dx, dy = (x, y) if command.islower() else (0, 0)
+            # Arcs and smooth curves bulge past the points that they name.
+            bulge = max(step[:2]) * (1 + step[3]) if kind == "A" else 20 * (kind in "ST")
+            if kind in "HV":
+                reached = [(step[0] + dx, y) if kind == "H" else (x, step[0] + dy)]
+            else:
+                pairs = step[-2:] if kind == "A" else step
+                reached = [(a + dx, b + dy) for a, b in zip(pairs[::2], pairs[1::2], strict=True)]
+            x, y = reached[-1]
+            start = (x, y) if kind == "M" and i == 0 else start
+            points += [*reached, (x - bulge, y - bulge), (x + bulge, y + bulge)]
+    xs, ys = zip(*points, strict=True)
+    left, top, right, bottom = min(xs) - margin, min(ys) - margin, max(xs) + margin, max(ys) + margin
+    return f"M{left:.0f} {top:.0f}H{right:.0f}V{bottom:.0f}H{left:.0f}Z"
 
 
 def clipped(d: str, markup: str) -> str:
@@ -50,7 +85,7 @@ def patch(d: str, colour: str, opacity: float = 1) -> str:
 
 
 def oval(x: float, y: float, rx: float, ry: float | None = None) -> str:
-    arc = f"a{rx:.2f} {rx if ry is None else ry:.2f} 0 1 0"
+    arc = f"a{rx:.2f} {rx if ry is None else ry:.2f} 0 0 0"
     return f"M{x - rx:.2f} {y:.2f}{arc} {2 * rx:.2f} 0{arc} {-2 * rx:.2f} 0Z"
 
 
@@ -95,11 +130,15 @@ def render(markup: str, size: int) -> Image.Image:
 
 def with_rim(picture: Image.Image, width: float = RIM) -> Image.Image:
     """Cut the picture out like a sticker. Blurring, unlike stroking, also rounds off the narrow gaps."""
-    # A blurred edge falls to 10% at 1.28 sigma, and there loses 0.175 / sigma a pixel.
     sigma = width * picture.width / SIDE / 1.28
-    per_pixel = min(255 * 0.175 / sigma, 44)
-    ramp = [max(0, min(255, round(255 * (0.5 + (level - 25.5) / per_pixel)))) for level in range(256)]
     rim = Image.new("RGBA", picture.size, "white")
-    rim.putalpha(picture.getchannel("A").filter(ImageFilter.GaussianBlur(sigma)).point(ramp))
+    rim.putalpha(picture.getchannel("A").filter(ImageFilter.GaussianBlur(sigma)).point(_ramp(sigma)))
     rim.alpha_composite(picture)
     return rim
+
+
+@lru_cache(maxsize=16)
+def _ramp(sigma: float) -> list[int]:
+    # A blurred edge falls to 10% at 1.28 sigma, and there loses 0.175 / sigma a pixel.
+    per_pixel = min(255 * 0.175 / sigma, 44)
+    return [max(0, min(255, round(255 * (0.5 + (level - 25.5) / per_pixel)))) for level in range(256)]
