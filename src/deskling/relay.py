@@ -8,7 +8,7 @@ import sys
 import time
 
 if sys.platform == "win32":
-    import nt as system
+    system = __import__("nt")  # what `os` wraps; its type stubs are incomplete
 else:
     import posix as system
 
@@ -37,10 +37,9 @@ def exchange(link: _socket.socket, request: bytes, deadline: float) -> tuple[byt
 
 
 def connect(token: bytes, deadline: float) -> _socket.socket:
-    tcp = sys.platform == "win32" or not system.access("hub.sock", 0)
-    link = _socket.socket(_socket.AF_INET if tcp else _socket.AF_UNIX)
-    link.settimeout(PATIENCE)
-    if not tcp:
+    if sys.platform != "win32" and system.access("hub.sock", 0):
+        link = _socket.socket(_socket.AF_UNIX)
+        link.settimeout(PATIENCE)
         link.connect("hub.sock")
         return link
     # Anyone may listen on a port, so the hub must first show that it knows the token.
@@ -48,6 +47,8 @@ def connect(token: bytes, deadline: float) -> _socket.socket:
 
     with open("port", "rb") as file:
         port = file.read()
+    link = _socket.socket()
+    link.settimeout(PATIENCE)
     link.connect(("127.0.0.1", int(port)))
     nonce = system.urandom(16).hex().encode()
     head, _ = exchange(

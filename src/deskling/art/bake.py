@@ -5,6 +5,7 @@
 
 import io
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from PIL import Image
 
 from deskling.art.anatomy import load_species
 from deskling.art.badges import draw_badge
-from deskling.art.clips import VERSION, Clip, Frame, badge_path, sheet_path
+from deskling.art.clips import VERSION, Clip, Frame, art_folder, badge_path, sheet_path, still_path
 from deskling.art.poses import GAZING, beats
 from deskling.art.rig import Drawing, draw
 from deskling.art.sticker import SIDE, render, with_rim
@@ -29,6 +30,7 @@ class _Job(msgspec.Struct, forbid_unknown_fields=True):
     size: int
     look: Look | None = None
     pose: Pose | None = None
+    still: bool = False
     badge: Badge | None = None
 
 
@@ -102,15 +104,24 @@ def _write(path: Path, content: bytes) -> None:
 def _run(cache: Path, job: _Job) -> None:
     if job.badge:
         bake_badge(cache, job.badge, job.size)
+    elif job.look and job.pose and job.still:
+        _write(still_path(cache, job.look, job.pose, job.size), _png(still(job.look, job.pose, job.size)))
     elif job.look and job.pose:
         bake_clip(cache, job.look, job.pose, job.size)
     else:
         raise ValueError("A job needs a badge, or a look and a pose.")
 
 
+def _sweep(cache: Path) -> None:
+    for folder in cache.glob("[0-9a-f]" * len(art_folder(cache).name)):
+        if folder != art_folder(cache):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit("Usage: python -m deskling.art.bake CACHE, with one JSON job a line on stdin.")
+    _sweep(Path(sys.argv[1]))
     # Bytes both ways, because the eyes' names are not ASCII and the locale may be.
     for request in sys.stdin.buffer:
         try:

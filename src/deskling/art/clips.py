@@ -1,6 +1,7 @@
 """The clip format and where clips are cached. The hub imports this, so it loads nothing that draws."""
 
 import hashlib
+from collections.abc import Iterable
 from functools import cache as memoised
 from pathlib import Path
 from typing import get_args
@@ -39,11 +40,21 @@ def look_names() -> tuple[str, ...]:
 def sheet_path(cache: Path, look: Look, pose: Pose, size: int) -> Path:
     eye = get_args(Eye).index(look.eye)
     outfit = f"{look.name}-eye{eye}-{look.hat}{'-shiny' if look.shiny else ''}"
-    return cache / _art_digest() / outfit / f"{pose}-{size}.png"
+    return art_folder(cache) / f"{outfit}-{_species_digest(look.name)}" / f"{pose}-{size}.png"
+
+
+def still_path(cache: Path, look: Look, pose: Pose, size: int) -> Path:
+    """The pose's first frame alone, which is quick to bake."""
+    return sheet_path(cache, look, pose, size).with_suffix(".still.png")
+
+
+def art_folder(cache: Path) -> Path:
+    """Any other folder in the cache is from other art."""
+    return cache / _rig_digest()
 
 
 def badge_path(cache: Path, badge: Badge, size: int) -> Path:
-    return cache / _art_digest() / "badges" / f"{badge}-{size}.png"
+    return art_folder(cache) / "badges" / f"{badge}-{size}.png"
 
 
 def load_clip(cache: Path, look: Look, pose: Pose, size: int) -> Clip | None:
@@ -62,8 +73,14 @@ def load_clip(cache: Path, look: Look, pose: Pose, size: int) -> Clip | None:
 
 
 @memoised
-def _art_digest() -> str:
-    digest = hashlib.sha256()
-    for source in sorted([*SPECIES_FOLDER.parent.glob("*.py"), *SPECIES_FOLDER.glob("*.svg")]):
-        digest.update(source.read_bytes())
-    return digest.hexdigest()[:12]
+def _rig_digest() -> str:
+    return _digest(SPECIES_FOLDER.parent.glob("*.py"))
+
+
+@memoised
+def _species_digest(name: str) -> str:
+    return _digest(path for path in SPECIES_FOLDER.iterdir() if path.stem == name)
+
+
+def _digest(sources: Iterable[Path]) -> str:
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sorted(sources))).hexdigest()[:12]

@@ -66,7 +66,6 @@ def beside(anchor: Box, size: Box, avoid: Sequence[Box], screens: Sequence[Box])
     low = anchor.bottom - size.height
     above = anchor.y - size.height
     corners = [(middle, above), (middle, anchor.bottom), (anchor.x - size.width, low), (anchor.right, low)]
-    corners += [(anchor.x - size.width, above), (anchor.right, above)]
     places = [size.at(x, y).within(screen) for x, y in corners]
     return min(places, key=lambda place: (place.overlap(anchor), _covered(place, avoid)))
 

@@ -38,6 +38,8 @@ def screen_boxes() -> list[Box]:
 
 
 def rounded(rect: QRect, radius: float) -> QRegion:
+    if Floating.composited:
+        radius -= 4  # so as not to cut the smooth corners
     path = QPainterPath()
     path.addRoundedRect(QRectF(rect), radius, radius)
     return QRegion(path.toFillPolygon().toPolygon())
@@ -48,6 +50,7 @@ class Floating(QWidget):
     picked_up = Signal()
     dropped = Signal()
     movable = False
+    composited = True  # whether the display can show partly transparent pixels
 
     def __init__(self, title: str) -> None:
         kind = Qt.WindowType

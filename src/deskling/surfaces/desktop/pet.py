@@ -36,7 +36,6 @@ class PetWindow(Floating):
         self.view = view
         self._reels = reels
         self._settings = Settings()
-        self._composited = True
         self._drawn: object = None
         self._reel: Reel | None = None
         self._playing: tuple[Look, Pose, int] | None = None
@@ -50,24 +49,24 @@ class PetWindow(Floating):
         self._timer.timeout.connect(self._advance)
         self.picked_up.connect(self.refresh)
         self.dropped.connect(self.refresh)
-        reels.baked.connect(self.refresh)
 
-    def present(self, view: PetView, settings: Settings, theme: Theme, composited: bool) -> None:
-        self.view, self._settings, self.theme, self._composited = view, settings, theme, composited
+    def present(self, view: PetView, settings: Settings, theme: Theme) -> None:
+        self.view, self._settings, self.theme = view, settings, theme
         self.refresh()
 
     def refresh(self) -> None:
         view, side, ratio = self.view, self._settings.size, self.devicePixelRatioF()
         pixels = round(side * ratio)
         self._badge = view.badge and self._reels.badge(view.badge, round(pixels * BADGE_SHARE))
-        drawn = (view, side, ratio, self.theme, self._composited, self._badge is None, self._settings.preset)
+        drawn = (view, side, ratio, self.theme, self.composited, self._badge is None, self._settings.preset)
         wanted = (view.look, "dragged" if self.dragging else view.pose, pixels)
         changed = drawn != self._drawn
         if changed:
             self._drawn = drawn
             self._lay_out(side, ratio)
-        # Until a new clip is baked the old one plays on, under the new badge.
-        if wanted != self._playing and (reel := self._reels.reel(*wanted)):
+        # Until there is a picture of the new pose the old one plays on, under the new badge.
+        settled = wanted == self._playing and self._reel and self._reel.whole
+        if not settled and (reel := self._reels.reel(*wanted)):
             if self._playing is None or self._playing[::2] != wanted[::2]:
                 self._reels.prepare(view.look, pixels)
             self._reel, self._playing, self._frame, changed = reel, wanted, 0, True
@@ -84,7 +83,7 @@ class PetWindow(Floating):
         self._fixed_outline = rounded(plate.translated(0, side), nameplate.RADIUS)
         if self._badge:
             corner = self._badge_rect
-            self._fixed_outline += outline(self._badge, corner.width(), self._composited).translated(
+            self._fixed_outline += outline(self._badge, corner.width(), self.composited).translated(
                 corner.topLeft()
             )
 
@@ -108,7 +107,7 @@ class PetWindow(Floating):
             if moving and self.isVisible():
                 self._timer.start(frame.ms)
             if on_x11():
-                body = self._reel.outline(frame.cell, self._body.width(), self._composited)
+                body = self._reel.outline(frame.cell, self._body.width(), self.composited)
                 region = region + body.translated(self._body.topLeft())
         # Elsewhere the system itself passes clicks through transparent pixels.
         if on_x11():

@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from collections import Counter
 from pathlib import Path
 from typing import get_args
 
@@ -9,12 +10,14 @@ import msgspec
 from PySide6.QtCore import QObject, QProcess, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QBitmap, QImage, QPainter, QPixmap, QRegion
 
-from deskling.art.clips import Clip, badge_path, load_clip, sheet_path
+from deskling.art.clips import Clip, Frame, badge_path, load_clip, sheet_path, still_path
 from deskling.core.looks import Badge, Look, Pose
 
 log = logging.getLogger(__name__)
 LARGEST = 1024
 BADGE_SHARE = 0.3  # of a pet's side
+AHEAD, WANTED, AT_ONCE = range(3)
+MOST_TRIES = 3
 BAKER_LINGERS_MS = 1500
 LIKELY: tuple[Pose, ...] = ("thinking", "working", "needs_you", "celebrate", "done", "idle", "error")
 
@@ -35,8 +38,8 @@ def outline(picture: QPixmap, side: int, composited: bool) -> QRegion:
 class Reel:
     """A clip that is on show."""
 
-    def __init__(self, clip: Clip, sheet: QPixmap) -> None:
-        self.clip, self.sheet = clip, sheet
+    def __init__(self, clip: Clip, sheet: QPixmap, whole: bool) -> None:
+        self.clip, self.sheet, self.whole = clip, sheet, whole
         self._outlines: dict[tuple[int, int, bool], QRegion] = {}
 
     def cell(self, index: int, row: int = 0) -> QRect:
@@ -61,9 +64,9 @@ class Reels(QObject):
     def __init__(self, cache: Path) -> None:
         super().__init__()
         self._cache = cache / "clips"
-        self._orders: list[bytes] = []
+        self._orders: dict[bytes, int] = {}
         self._baking: bytes | None = None
-        self._failed: set[bytes] = set()
+        self._tries: Counter[bytes] = Counter()
         self._badges: dict[tuple[Badge, int], QPixmap] = {}
         self._baker = QProcess(self)
         self._baker.setProcessChannelMode(QProcess.ProcessChannelMode.ForwardedErrorChannel)
@@ -74,18 +77,26 @@ class Reels(QObject):
         self._linger.timeout.connect(self._dismiss)
 
     def reel(self, look: Look, pose: Pose, size: int) -> Reel | None:
+        """The clip, or until that is baked its first frame, or until that is baked nothing."""
         size = min(size, LARGEST)
         if clip := load_clip(self._cache, look, pose, size):
-            return Reel(clip, _pixmap(sheet_path(self._cache, look, pose, size)))
-        self._order({"look": look, "pose": pose, "size": size}, urgent=True)
-        return None
+            return Reel(clip, _pixmap(sheet_path(self._cache, look, pose, size)), whole=True)
+        self._order({"look": look, "pose": pose, "size": size}, WANTED)
+        still = self.still(look, pose, size)
+        return Reel(Clip(0, size, 1, (Frame(0, 0, (0, 0)),), 0), still, whole=False) if still else None
+
+    def still(self, look: Look, pose: Pose, size: int) -> QPixmap | None:
+        picture = _pixmap(still_path(self._cache, look, pose, size))
+        if picture.isNull():
+            self._order({"look": look, "pose": pose, "size": size, "still": True}, AT_ONCE)
+            return None
+        return picture
 
     def badge(self, badge: Badge, size: int) -> QPixmap | None:
-        size = max(size, 32)
         if (badge, size) not in self._badges:
             picture = _pixmap(badge_path(self._cache, badge, size))
             if picture.isNull():
-                self._order({"badge": badge, "size": size}, urgent=True)
+                self._order({"badge": badge, "size": size}, AT_ONCE)
                 return None
             self._badges[badge, size] = picture
         return self._badges[badge, size]
@@ -97,15 +108,15 @@ class Reels(QObject):
         size = min(size, LARGEST)
         for pose in LIKELY:
             if not sheet_path(self._cache, look, pose, size).exists():
-                self._order({"look": look, "pose": pose, "size": size}, urgent=False)
+                self._order({"look": look, "pose": pose, "size": size}, AHEAD)
 
-    def _order(self, job: dict[str, object], urgent: bool) -> None:
+    def _order(self, job: dict[str, object], urgency: int) -> None:
         order = msgspec.json.encode(job) + b"\n"
-        if order == self._baking or order in self._failed or (order in self._orders and not urgent):
-            return
-        others = [other for other in self._orders if other != order]
-        self._orders = [order, *others] if urgent else [*others, order]
-        self._next()
+        # A job can fail, or after an upgrade under our feet succeed into a folder that we do not look in.
+        if order != self._baking and self._tries[order] < MOST_TRIES:
+            self._orders[order] = max(urgency, self._orders.get(order, AHEAD))
+            # Later, when all that is wanted now has been ordered.
+            QTimer.singleShot(0, self, self._next)
 
     def _next(self) -> None:
         if self._baking or self._dismissed:
@@ -116,7 +127,9 @@ class Reels(QObject):
         self._linger.stop()
         if self._baker.state() == QProcess.ProcessState.NotRunning:
             self._baker.start(sys.executable, ["-P", "-m", "deskling.art.bake", str(self._cache)])
-        self._baking = self._orders.pop(0)
+        self._baking = max(self._orders, key=self._orders.__getitem__)
+        del self._orders[self._baking]
+        self._tries[self._baking] += 1
         self._baker.write(self._baking)
 
     def _delivered(self) -> None:
@@ -130,7 +143,6 @@ class Reels(QObject):
     def _done(self, answer: str) -> None:
         if self._baking and answer != "ok":
             log.warning("%s could not be drawn: %s", self._baking.decode().strip(), answer)
-            self._failed.add(self._baking)
         self._baking = None
         self.baked.emit()
         self._next()

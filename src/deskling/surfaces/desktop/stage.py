@@ -56,7 +56,7 @@ class Stage(QObject):
         self.roster = Roster(self._reels)
         self.tray = Tray(self._reels, self.menus)
         self._theme: theme.Theme | None = None
-        self._composited, self._fullscreen = self._desk.composited(), self._desk.fullscreen()
+        Floating.composited, self._fullscreen = self._desk.composited(), self._desk.fullscreen()
         self._showing = True
         self._card_anchor: object = None
         self._editor: Editor | None = None
@@ -88,6 +88,7 @@ class Stage(QObject):
         self._link.start()
 
     def close(self) -> None:
+        self._news.disconnect()
         self._link.close()
         self._desk.close()
         self._reels.close()
@@ -106,8 +107,8 @@ class Stage(QObject):
     def _look_at_desk(self) -> None:
         self._glances.focus_changed()
         seen = (self._desk.composited(), self._desk.fullscreen())
-        if seen != (self._composited, self._fullscreen):
-            self._composited, self._fullscreen = seen
+        if seen != (Floating.composited, self._fullscreen):
+            Floating.composited, self._fullscreen = seen
             self._present()
 
     def _hear(self, news: News) -> None:
@@ -136,7 +137,7 @@ class Stage(QObject):
         for id in self.pets.keys() - scene.pets.keys():
             _discard(self.pets.pop(id))
         for id, view in scene.pets.items():
-            (self.pets.get(id) or self._new_pet(view)).present(view, settings, colours, self._composited)
+            (self.pets.get(id) or self._new_pet(view)).present(view, settings, colours)
         self.roster.present(scene, colours)
         self.tray.present(scene)
         self._glances.present(scene)

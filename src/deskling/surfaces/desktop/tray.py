@@ -32,17 +32,13 @@ class Tray(QSystemTrayIcon):
         drawn = (outline.buddy, outline.pose, outline.badge)
         if drawn == self._drawn:
             return
-        reel = self._reels.reel(outline.buddy, outline.pose, SIDE)
+        icon = self._reels.still(outline.buddy, outline.pose, SIDE)
         badge = outline.badge and self._reels.badge(outline.badge, BADGE)
-        if reel is None or (outline.badge and not badge):
+        if icon is None or (outline.badge and not badge):
             return
         self._drawn = drawn
-        cell = reel.clip.frames[0].cell
-        icon = reel.sheet.copy(reel.cell(cell))
-        with QPainter(icon) as painter:
-            if reel.clip.gaze:
-                painter.drawPixmap(icon.rect(), reel.sheet, reel.cell(cell, row=1))
-            if badge:
+        if badge:
+            with QPainter(icon) as painter:
                 painter.drawPixmap(QRect(SIDE - BADGE, SIDE - BADGE, BADGE, BADGE), badge)
         self.setIcon(QIcon(icon))
         self.show()

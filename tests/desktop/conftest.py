@@ -1,0 +1,35 @@
+import subprocess
+import sys
+
+import pytest
+
+from tests.rig import desktop
+from tests.rig.hub import deskling
+from tests.rig.needs import lacking
+from tests.rig.screen import Screen
+
+
+@pytest.fixture(scope="session")
+def clips(tmp_path_factory):
+    """One cache for all tests, since baking is slow."""
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def qt_libraries():
+    if subprocess.run([sys.executable, "-c", "import PySide6.QtWidgets"], capture_output=True).returncode:
+        lacking("Qt's system libraries are not installed")
+
+
+@pytest.fixture
+def screen(hub, clips):
+    """The real desktop on a private X server, with the buddy on it."""
+    hub.home.cache.symlink_to(clips)
+    with Screen() as opened:
+        try:
+            deskling(env=desktop.on(opened))
+            desktop.pets(opened, 1)
+            yield opened
+        finally:
+            deskling("stop")
+    assert "Traceback" not in hub.home.log("desktop").read_text()

@@ -1,0 +1,168 @@
+"""Real windows and a real mouse."""
+
+import itertools
+import time
+
+import psutil
+
+from deskling import client, processes
+from deskling.core.places import Box
+from tests.rig import desktop
+from tests.rig.hub import bash, decision_in, deskling, payload
+from tests.rig.needs import need, until
+
+
+def middle(window):
+    """On the name plate, which every pose has."""
+    return window.x + window.width // 2, window.y + window.height - 26
+
+
+def box(window):
+    return Box(window.x, window.y, window.width, window.height)
+
+
+def terminal(screen, title, *options):
+    need("xterm")
+    process = screen.spawn("xterm", "-T", title, *options, "-e", "sleep", "600")
+    shown = until(lambda: screen.windows(f"^{title}$"), "the terminal")[0]
+    until(lambda: focused(screen) == shown.id, "the terminal to have focus")
+    return process, shown
+
+
+def focused(screen):
+    return int(screen.xdotool("getwindowfocus", "-f"))
+
+
+def drag(screen, window, x, y):
+    start = middle(window)
+    screen.xdotool(
+        "mousemove", *start, "mousedown", 1, "sleep", 0.1, "mousemove", start[0] - 30, start[1] - 30
+    )
+    screen.xdotool("sleep", 0.1, "mousemove", x, y, "sleep", 0.2, "mouseup", 1)
+
+
+def test_a_click_marks_a_result_as_seen_and_the_keyboard_stays_where_it_was(hub, screen):
+    _, shown = terminal(screen, "work")
+    hub.hook(payload("Stop"))
+    _, reply = hub.ask(bash(session="other"))
+    pets = desktop.pets(screen, 2)
+    screen.click(*middle(max(pets, key=lambda pet: pet.x)))
+    hub.wait_for(id="s1", unread=False)
+    desktop.click_allow(screen)
+    assert decision_in(reply) == {"behavior": "allow"}
+    assert focused(screen) == shown.id
+
+
+def test_clicks_pass_through_transparent_pixels(hub, screen):
+    _, beneath = terminal(screen, "beneath", "-geometry", "60x20-0-0")
+    terminal(screen, "other")
+    (pet,) = desktop.pets(screen, 1)
+    screen.click(pet.x + 3, pet.y + 60)
+    until(lambda: focused(screen) == beneath.id, "the click to reach the window beneath")
+
+
+def test_a_dragged_pet_never_overlaps_another_and_its_place_is_remembered(hub, screen):
+    for session in "ab":
+        hub.hook(payload("SessionStart", session))
+    left, right = sorted(desktop.pets(screen, 2), key=lambda pet: pet.x)
+    drag(screen, right, 400, 300)
+    until(lambda: hub.home.places.exists())
+    drag(screen, left, 420, 310)
+
+    def settled():
+        a, b = map(box, desktop.pets(screen, 2))
+        return max(a.y, b.y) < 400 and not a.overlap(b) and hub.home.places.read_text().count("screen") >= 2
+
+    until(settled, "the pets to stand apart")
+    before = sorted(map(box, desktop.pets(screen, 2)), key=str)
+    deskling("stop")
+    deskling(env=desktop.on(screen))
+    assert sorted(map(box, desktop.pets(screen, 2)), key=str) == before
+
+
+def test_pets_stay_on_screen_and_apart_when_their_size_changes(hub, screen):
+    for session in "abcd":
+        hub.hook(payload("SessionStart", session))
+    desktop.pets(screen, 4)
+    hub.configure(size=300)
+
+    def arranged():
+        boxes = [box(pet) for pet in desktop.pets(screen, 4)]
+        inside = all(b.height > 300 and b.within(Box(0, 0, screen.width, screen.height)) == b for b in boxes)
+        return inside and not any(a.overlap(b) for a, b in itertools.combinations(boxes, 2))
+
+    until(arranged, "the larger pets to be arranged")
+
+
+def test_double_click_toggles_the_bubble_and_right_click_opens_the_menu(hub, screen):
+    hub.hook(payload("UserPromptSubmit", prompt="go"))
+    double_click = (
+        "mousemove",
+        *middle(desktop.pets(screen, 1)[0]),
+        "click",
+        "--repeat",
+        2,
+        "--delay",
+        50,
+        1,
+    )
+    screen.xdotool(*double_click)
+    desktop.window(screen, "bubble")
+    time.sleep(0.6)
+    screen.xdotool(*double_click)
+    desktop.gone(screen, "bubble")
+    screen.xdotool("click", 3)
+    desktop.window(screen, "menu")
+
+
+def test_a_typed_reason_takes_the_keyboard_and_gives_it_back(hub, screen):
+    _, shown = terminal(screen, "work")
+    _, reply = hub.ask(bash())
+    left, top, _, _ = desktop.allow_button(screen)
+    screen.click(left - 150, top - 26)
+    editor = desktop.window(screen, "typing")
+    until(lambda: focused(screen) == editor.id, "the editor to have focus")
+    screen.xdotool("type", "Use make & test")
+    desktop.shoot(screen, "typing")
+    screen.xdotool("key", "Return")
+    assert decision_in(reply) == {"behavior": "deny", "message": "Use make & test"}
+    until(lambda: focused(screen) == shown.id, "the keyboard to come back")
+
+
+def test_a_subagent_is_held_past_five_seconds_while_the_pointer_is_on_its_card(hub, screen):
+    _, reply = hub.ask(bash(agent_id="a1"))
+    card = desktop.window(screen, "card")
+    for step in range(7):
+        screen.xdotool("mousemove", card.x + 100 + step, card.y + 60, "sleep", 1)
+    desktop.click_allow(screen)
+    assert decision_in(reply) == {"behavior": "allow"}
+
+
+def test_pets_keep_off_a_full_screen_window(hub, screen):
+    need("wmctrl")
+    terminal(screen, "slides")
+    screen.spawn("wmctrl", "-r", "slides", "-b", "add,fullscreen").wait()
+    desktop.pets(screen, 0)
+    screen.spawn("wmctrl", "-r", "slides", "-b", "remove,fullscreen").wait()
+    desktop.pets(screen, 1)
+
+
+def test_focus_on_its_terminal_marks_a_result_as_seen(hub, screen):
+    process, shown = terminal(screen, "agent")
+    pid = until(psutil.Process(process.pid).children)[0].pid
+    terminal(screen, "other")
+    hub.hook(payload("Stop"), CLAUDE_PID=pid, WINDOWID=shown.id)
+    time.sleep(3)
+    assert hub.sessions()[0]["unread"]
+    screen.xdotool("windowactivate", shown.id)
+    hub.wait_for(unread=False)
+
+
+def test_a_crashed_hub_is_restarted_and_its_card_decides_nothing(hub, screen):
+    hub.ask(bash())
+    desktop.allow_button(screen)
+    hub.kill()
+    until(lambda: client.running(hub.home), "the desktop to restart the hub")
+    assert processes.find(hub.home, "hub").pid != hub.process.pid
+    assert (hub.states(), hub.requests()) == ({"s1": "needs_you"}, [])
+    until(lambda: not desktop.bounds_of(screen, desktop.window(screen, "card"), desktop.theme.ALLOW))

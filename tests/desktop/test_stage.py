@@ -1,0 +1,214 @@
+"""The desktop's widgets in this process, off screen, against a real hub."""
+
+import json
+
+import pytest
+
+from tests.rig.hub import bash, decision_in, payload
+from tests.rig.needs import until
+
+HOSTILE = "<img src=x><b>a&b</b>"
+
+
+class Driver:
+    def __init__(self, stage):
+        self.stage = stage
+
+    def until(self, check):
+        from PySide6.QtWidgets import QApplication
+
+        return until(lambda: QApplication.processEvents() or check())
+
+    def card(self, request=None):
+        dealer = self.stage.dealer
+        return self.until(lambda: dealer.card and request in (None, dealer.card.request.id) and dealer.card)
+
+    def button(self, text):
+        from PySide6.QtWidgets import QPushButton
+
+        buttons = self.card().findChildren(QPushButton)
+        return next(b for b in buttons if text in (b.text(), b.accessibleName()))
+
+    def press(self, text):
+        self.until(self.button(text).isEnabled)
+        self.button(text).click()
+
+    def texts(self):
+        from PySide6.QtWidgets import QPlainTextEdit
+
+        return [box.toPlainText() for box in self.card().findChildren(QPlainTextEdit)]
+
+    def choose(self, *path, session=None):
+        """An entry of a session's menu, or else of the tray's."""
+        from PySide6.QtWidgets import QMenu
+
+        top = menu = QMenu()
+        scene = self.stage.scene
+        if session:
+            view = scene.sessions[f"claude:{session}"]
+            self.stage.menus.fill_for_pet(top, scene, view.pet, view, False)
+        else:
+            self.stage.menus.fill_general(top, scene)
+        for title in path[:-1]:
+            menu = next(child for child in menu.findChildren(QMenu) if child.title() == title)
+        next(action for action in menu.actions() if action.text() == path[-1]).trigger()
+
+
+@pytest.fixture
+def ui(hub, clips, capsys):
+    from PySide6.QtWidgets import QApplication
+
+    from deskling.surfaces.desktop.stage import Stage
+
+    app = QApplication.instance() or QApplication([])
+    hub.home.cache.symlink_to(clips)
+    stage = Stage(hub.home)
+    stage.start()
+    driver = Driver(stage)
+    driver.until(lambda: stage.pets)
+    yield driver
+    stage.close()
+    for window in app.topLevelWidgets():
+        window.hide()
+    assert "Traceback" not in capsys.readouterr().err
+
+
+def test_a_card_ignores_clicks_when_it_has_just_appeared_or_moved(hub, ui):
+    _, reply = hub.ask(bash())
+    ui.button("Allow").click()
+    ui.until(ui.button("Allow").isEnabled)
+    ui.card().move(5, 5)
+    ui.button("Allow").click()
+    ui.press("Deny")
+    assert decision_in(reply)["behavior"] == "deny"
+
+
+def test_one_card_is_open_and_closing_it_decides_nothing_and_hides_no_later_card(hub, ui):
+    first, reply = hub.ask(bash("one"))
+    ui.card(first)
+    second, _ = hub.ask(bash("two"))
+    ui.until(lambda: len(ui.stage.scene.requests) == 2)
+    assert ui.card().request.id == first and ui.button("1 more ›").isVisible()
+    ui.press("Close without deciding")
+    ui.card(second)
+    assert not reply.done() and len(hub.requests()) == 2
+    ui.press("1 more ›")
+    ui.card(first)
+
+
+def test_the_card_goes_when_the_terminal_answers(hub, ui):
+    hub.ask(bash())
+    ui.card()
+    hub.hook(payload("Interrupt"))
+    ui.until(lambda: ui.stage.dealer.card is None)
+
+
+def test_a_card_shows_the_whole_command_with_hidden_characters_spelled_out(hub, ui):
+    hub.ask(bash("echo a\n" * 5000 + "\u202erm -rf ~"))
+    assert "echo a\n" * 5000 + "⟨U+202E⟩rm -rf ~" in ui.texts()
+
+
+def test_always_says_what_it_grants(hub, ui):
+    rules = [{"toolName": "Bash", "ruleContent": "make"}]
+    rule = {"type": "addRules", "rules": rules, "behavior": "allow", "destination": "session"}
+    _, reply = hub.ask(bash("make", permission_suggestions=[rule]))
+    assert "Always allows Bash(make) for the rest of this session." in ui.texts()
+    ui.press("Always")
+    assert decision_in(reply)["updatedPermissions"] == [rule]
+
+
+def test_a_question_is_answered_with_options_and_free_text(hub, ui):
+    from deskling.surfaces.desktop.editor import Field
+
+    one = {"question": "One?", "options": [{"label": "Red"}, {"label": "Blue"}]}
+    many = {"question": "Many?", "multiSelect": True, "options": [{"label": "Ham"}, {"label": "Egg"}]}
+    _, reply = hub.ask(
+        payload("PermissionRequest", tool_name="AskUserQuestion", tool_input={"questions": [one, many]})
+    )
+    ui.until(ui.button("Decline").isEnabled)
+    for option in ("Red", "Blue"):
+        ui.press(option)
+    assert not ui.button("Answer").isEnabled()
+    ui.press("Egg")
+    ui.card().findChildren(Field)[1].setText("Olives")
+    ui.press("Answer")
+    assert decision_in(reply)["updatedInput"]["answers"] == {"One?": "Blue", "Many?": "Egg, Olives"}
+
+
+def test_privacy_hides_a_card_until_the_user_asks_to_see_it(hub, ui):
+    ui.choose("Privacy: hide text")
+    ui.until(lambda: ui.stage.scene.outline.settings.privacy)
+    hub.ask(bash("secret"))
+    assert not any("secret" in text for text in ui.texts())
+    ui.press("Show")
+    assert "secret" in ui.texts()
+
+
+def test_in_do_not_disturb_a_card_opens_only_on_a_click(hub, ui):
+    ui.choose("Do not disturb")
+    ui.until(lambda: ui.stage.scene.outline.settings.do_not_disturb)
+    request, _ = hub.ask(bash())
+    ui.until(lambda: ui.stage.scene.requests)
+    assert ui.stage.dealer.card is None
+    ui.stage.pets["buddy"].clicked.emit()
+    ui.card(request)
+
+
+def test_users_text_is_never_markup(hub, ui):
+    from PySide6.QtCore import Qt
+    from PySide6.QtWidgets import QApplication, QLabel
+
+    question = {"question": HOSTILE, "options": [{"label": HOSTILE, "description": HOSTILE}]}
+    hub.ask(payload("PermissionRequest", tool_name="AskUserQuestion", tool_input={"questions": [question]}))
+    hub.command("Renamed", pet="buddy", name=HOSTILE)
+    ui.until(lambda: ui.stage.pets["buddy"].view.title == HOSTILE)
+    ui.stage.say("buddy", HOSTILE)
+    labels = [w for w in QApplication.allWidgets() if isinstance(w, QLabel) and HOSTILE in w.text()]
+    assert len(labels) >= 3 and {label.textFormat() for label in labels} == {Qt.TextFormat.PlainText}
+    assert HOSTILE in ui.texts()
+    ui.choose("<img src=x><b>a&&b</b>: has a question")
+
+
+def test_a_pets_menu_changes_its_look_snoozes_ignores_and_closes(hub, ui):
+    for session in "ab":
+        hub.hook(payload("Stop", session, cwd=f"/code/{session}"))
+    ui.until(lambda: len(ui.stage.pets) == 2)
+    pet = ui.stage.pets[hub.wait_for(id="b")["pet"]]
+    ui.choose("Change look", "Snail", session="b")
+    ui.until(lambda: pet.view.look.name == "snail")
+    ui.choose("Snooze", "For an hour", session="b")
+    hub.wait_for(id="b", hushed=True)
+    ui.choose("Close this pet", session="b")
+    ui.until(lambda: len(ui.stage.pets) == 1)
+    ui.choose("Bring back closed pets")
+    ui.until(lambda: len(ui.stage.pets) == 2)
+    ui.choose("Ignore this project", session="b")
+    ui.until(lambda: len(ui.stage.scene.sessions) == 1)
+    ui.choose("Stop ignoring", "/code/b")
+    hub.wait_for(id="b")
+
+
+def test_a_jump_that_cannot_be_made_says_why(hub, ui):
+    from PySide6.QtWidgets import QLabel
+
+    hub.hook(payload("Stop"))
+    ui.until(lambda: ui.stage.scene.sessions)
+    ui.choose("Go to its terminal", session="s1")
+    bubble = ui.until(lambda: ui.stage.bubbles.get("buddy"))
+    assert any("Nothing is known" in label.text() for label in bubble.findChildren(QLabel))
+
+
+def test_copied_hook_config_has_the_guarded_line(hub, ui):
+    from PySide6.QtGui import QGuiApplication
+
+    ui.choose("Copy hook config for Claude Code")
+    hooks = json.loads(ui.until(QGuiApplication.clipboard().text))["hooks"]
+    assert hooks["Stop"][0]["hooks"][0]["command"].endswith("2>/dev/null; exit 0")
+
+
+def test_sessions_past_the_limit_are_listed_and_their_cards_still_open(hub, ui):
+    hub.configure(max_pets=1)
+    hub.hook(payload("SessionStart", "a"))
+    request, _ = hub.ask(bash(session="b", cwd="/code/shop"))
+    ui.card(request)
+    assert ui.stage.roster.isVisible() and ui.stage.roster.rows.item(0).text() == "shop — needs permission"
