@@ -4,6 +4,7 @@ import itertools
 import time
 
 import psutil
+import pytest
 
 from deskling import client, processes
 from deskling.core.places import Box
@@ -53,12 +54,18 @@ def test_a_click_marks_a_result_as_seen_and_the_keyboard_stays_where_it_was(hub,
     assert focused(screen) == shown.id
 
 
-def test_clicks_pass_through_transparent_pixels(hub, screen):
+@pytest.mark.parametrize("composited", [False, True])
+def test_clicks_pass_through_transparent_pixels_only(hub, screen, composited):
+    if composited:
+        screen.start_compositor()
+    hub.hook(payload("Stop"))
     _, beneath = terminal(screen, "beneath", "-geometry", "60x20-0-0")
     terminal(screen, "other")
     (pet,) = desktop.pets(screen, 1)
     screen.click(pet.x + 3, pet.y + 60)
     until(lambda: focused(screen) == beneath.id, "the click to reach the window beneath")
+    assert hub.sessions()[0]["unread"]
+    until(lambda: screen.click(pet.x + pet.width / 2, pet.y + 80) or not hub.sessions()[0]["unread"])
 
 
 def test_a_dragged_pet_never_overlaps_another_and_its_place_is_remembered(hub, screen):

@@ -6,11 +6,20 @@ import unicodedata
 HIDDEN = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 # Letters and symbols that fonts draw as nothing.
 BLANK = frozenset("\u034f\u115f\u1160\u2800\u3164\uffa0")
+LONGEST_LINE = 2000
 
 
 def visible(text: str) -> str:
     """`text` with each character that hides, moves or imitates a space spelled out. Lines and tabs stay."""
     return text.translate({ord(c): f"⟨U+{ord(c):04X}⟩" for c in set(text) if _deceives(c)})
+
+
+def folded(text: str) -> str:
+    """Very long lines in pieces, each marked as a continuation. Wrapping one whole takes minutes."""
+    return "\n".join(
+        "\n↪".join(line[start : start + LONGEST_LINE] for start in range(0, len(line), LONGEST_LINE))
+        for line in text.split("\n")
+    )
 
 
 def _deceives(character: str) -> bool:

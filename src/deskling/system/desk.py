@@ -51,6 +51,9 @@ class Desk:
         """Whether windows can be partly transparent."""
         return True
 
+    def limit_clicks(self, window: int, area: list[Rect]) -> None:
+        """Let clicks outside `area` pass through a window of ours, where that is not so by itself."""
+
     def watch(self, changed: Callable[[], None]) -> None:
         """Call `changed` from a daemon thread when focus, full screen or compositing may have changed."""
 

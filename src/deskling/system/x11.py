@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from Xlib import X, error
 from Xlib.display import Display
-from Xlib.ext import randr, res, xfixes
+from Xlib.ext import randr, res, shape, xfixes
 from Xlib.protocol.event import ClientMessage
 from Xlib.xobject.drawable import Window
 
@@ -107,6 +107,13 @@ class Connection:
     def composited(self) -> bool:
         return self.xwayland or bool(self.display.get_selection_owner(self.compositor))
 
+    def limit_clicks(self, window: int, area: list[Rect]) -> None:
+        if self.display.has_extension("SHAPE"):
+            rectangles = [tuple(rect) for rect in area]
+            ours: Any = self.window(window)  # the extension adds its methods at run time
+            ours.shape_rectangles(shape.SO.Set, shape.SK.Input, X.Unsorted, 0, 0, rectangles)
+            self.display.flush()
+
     def activate(self, window: int) -> None:
         if window not in self.clients():
             return
@@ -173,6 +180,9 @@ class X11Desk(Desk):
 
     def composited(self) -> bool:
         return self._ask(Connection.composited, True)
+
+    def limit_clicks(self, window: int, area: list[Rect]) -> None:
+        self._ask(lambda x: x.limit_clicks(window, area), None)
 
     def watch(self, changed: Callable[[], None]) -> None:
         with self._lock, contextlib.suppress(error.DisplayError, *SERVER_GONE):

@@ -2,8 +2,10 @@
 
 from PySide6.QtCore import QPoint, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
+    QBitmap,
     QColor,
     QGuiApplication,
+    QImage,
     QMouseEvent,
     QPainter,
     QPainterPath,
@@ -16,6 +18,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from deskling.core.places import Box
 from deskling.surfaces.desktop.theme import LIGHT
+from deskling.system.display import on_wayland
 
 RADIUS = 14
 
@@ -39,10 +42,15 @@ def screen_boxes() -> list[Box]:
 
 def rounded(rect: QRect, radius: float) -> QRegion:
     if Floating.composited:
-        radius -= 4  # so as not to cut the smooth corners
+        radius -= 3  # so as not to cut the smooth corners
+    shape = QImage(rect.size(), QImage.Format.Format_ARGB32_Premultiplied)
+    shape.fill(Qt.GlobalColor.transparent)
     path = QPainterPath()
-    path.addRoundedRect(QRectF(rect), radius, radius)
-    return QRegion(path.toFillPolygon().toPolygon())
+    path.addRoundedRect(QRectF(shape.rect()), radius, radius)
+    with QPainter(shape) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillPath(path, Qt.GlobalColor.black)
+    return QRegion(QBitmap.fromImage(shape.createAlphaMask())).translated(rect.topLeft())
 
 
 class Floating(QWidget):
@@ -105,7 +113,8 @@ class Panel(Floating):
 
     def cut_out(self, hole: QRect | None = None) -> None:
         """X11 passes clicks, and with no compositor the desktop, only through what is outside the mask."""
-        if on_x11():
+        # XWayland ignores a mask, and goes on showing what was last drawn outside it.
+        if on_x11() and not on_wayland():
             self.setMask(rounded(self.rect(), RADIUS) - QRegion(hole or QRect()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:

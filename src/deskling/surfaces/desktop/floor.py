@@ -5,6 +5,8 @@ from deskling.core.places import Box
 from deskling.surfaces.desktop.floating import Floating, screen_boxes
 from deskling.surfaces.desktop.spots import Spots
 
+EDGE = 8
+
 
 class Floor:
     def __init__(self, spots: Spots) -> None:
@@ -37,7 +39,8 @@ class Floor:
         self._spots.remember(name, window.box)
 
     def put_beside(self, panel: Floating, anchor: Box, also_avoid: list[Box]) -> None:
-        box = places.beside(anchor, panel.box, [*self._placed.values(), *also_avoid], screen_boxes())
+        inset = [Box(s.x + EDGE, s.y + EDGE, s.width - 2 * EDGE, s.height - 2 * EDGE) for s in screen_boxes()]
+        box = places.beside(anchor, panel.box, [*self._placed.values(), *also_avoid], inset)
         panel.move(box.x, box.y)
 
     def corner(self) -> Box:

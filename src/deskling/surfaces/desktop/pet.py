@@ -1,6 +1,7 @@
 """One pet's window. It draws only when its picture changes."""
 
 import math
+from typing import Any
 
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import (
@@ -12,6 +13,7 @@ from PySide6.QtGui import (
     QPixmap,
     QRegion,
     QShowEvent,
+    QTransform,
 )
 
 from deskling.core.looks import Look, Pose
@@ -21,6 +23,7 @@ from deskling.surfaces.desktop import nameplate
 from deskling.surfaces.desktop.floating import Floating, on_x11, rounded
 from deskling.surfaces.desktop.reels import BADGE_SHARE, Reel, Reels, outline
 from deskling.surfaces.desktop.theme import Theme
+from deskling.system.desk import Desk, Rect
 
 NARROWEST = 112
 FULL_GAZE_AT = 160  # pixels between pet and pointer
@@ -31,10 +34,10 @@ class PetWindow(Floating):
     menu_wanted = Signal(QPoint)
     movable = True
 
-    def __init__(self, view: PetView, reels: Reels) -> None:
+    def __init__(self, view: PetView, reels: Reels, desk: Desk) -> None:
         super().__init__("Deskling pet")
         self.view = view
-        self._reels = reels
+        self._reels, self._desk = reels, desk
         self._settings = Settings()
         self._drawn: object = None
         self._reel: Reel | None = None
@@ -71,8 +74,22 @@ class PetWindow(Floating):
                 self._reels.prepare(view.look, pixels)
             self._reel, self._playing, self._frame, changed = reel, wanted, 0, True
         if changed:
+            self._limit_clicks()
             self._show_frame()
             self.update()
+
+    def _limit_clicks(self) -> None:
+        """macOS and Windows pass clicks through transparent pixels by themselves."""
+        if not on_x11():
+            return
+        area = QRegion(self.rect())  # with no compositor, each frame's mask limits them
+        if self.composited:
+            self.clearMask()
+            body = self._reel.reach(self._body.width()) if self._reel else QRegion()
+            area = self._fixed_outline + body.translated(self._body.topLeft())
+        ratio, window = self.devicePixelRatioF(), self.winId()
+        rects: Any = QTransform.fromScale(ratio, ratio).map(area)  # iterable, whatever its stubs say
+        self._desk.limit_clicks(window, [Rect(r.x(), r.y(), r.width(), r.height()) for r in rects])
 
     def _lay_out(self, side: int, ratio: float) -> None:
         width = max(NARROWEST, side + 28)
@@ -83,9 +100,7 @@ class PetWindow(Floating):
         self._fixed_outline = rounded(plate.translated(0, side), nameplate.RADIUS)
         if self._badge:
             corner = self._badge_rect
-            self._fixed_outline += outline(self._badge, corner.width(), self.composited).translated(
-                corner.topLeft()
-            )
+            self._fixed_outline += outline(self._badge, corner.width()).translated(corner.topLeft())
 
     @property
     def _badge_rect(self) -> QRect:
@@ -98,20 +113,19 @@ class PetWindow(Floating):
         self._show_frame()
 
     def _show_frame(self) -> None:
-        region = self._fixed_outline
         self._timer.stop()
+        body = QRegion()
+        masked = on_x11() and not self.composited  # or what is transparent would be black
         if self._reel:
             moving = self._settings.preset != "still" and len(self._reel.clip.frames) > 1
-            frame = self._reel.clip.frames[self._frame if moving else 0]
             self._frame = self._frame if moving else 0
+            frame = self._reel.clip.frames[self._frame]
             if moving and self.isVisible():
                 self._timer.start(frame.ms)
-            if on_x11():
-                body = self._reel.outline(frame.cell, self._body.width(), self.composited)
-                region = region + body.translated(self._body.topLeft())
-        # Elsewhere the system itself passes clicks through transparent pixels.
-        if on_x11():
-            self.setMask(region)
+            if masked:
+                body = self._reel.outline(frame.cell, self._body.width())
+        if masked:
+            self.setMask(self._fixed_outline + body.translated(self._body.topLeft()))
         self.update(self._body)
 
     @property
@@ -145,6 +159,8 @@ class PetWindow(Floating):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_frame()
+        # The desk has a connection of its own, on which a window that was only just made is not yet known.
+        QTimer.singleShot(100, self, self._limit_clicks)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._timer.stop()

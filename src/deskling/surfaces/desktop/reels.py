@@ -22,16 +22,11 @@ BAKER_LINGERS_MS = 1500
 LIKELY: tuple[Pose, ...] = ("thinking", "working", "needs_you", "celebrate", "done", "idle", "error")
 
 
-def outline(picture: QPixmap, side: int, composited: bool) -> QRegion:
-    """Where a picture is, at `side` pixels. With no compositor only solid pixels can be shown."""
+def outline(picture: QPixmap, side: int) -> QRegion:
+    """Where a picture is solid, at `side` pixels."""
     image = picture.toImage().scaled(side, side, mode=Qt.TransformationMode.SmoothTransformation)
     image = image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(1)
-    for _ in range(4 if composited else 0):
-        faint = image.copy()
-        with QPainter(image) as painter:
-            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Plus)
-            painter.drawImage(0, 0, faint)
     return QRegion(QBitmap.fromImage(image.createAlphaMask()))
 
 
@@ -40,17 +35,25 @@ class Reel:
 
     def __init__(self, clip: Clip, sheet: QPixmap, whole: bool) -> None:
         self.clip, self.sheet, self.whole = clip, sheet, whole
-        self._outlines: dict[tuple[int, int, bool], QRegion] = {}
+        self._outlines: dict[tuple[int, int], QRegion] = {}
 
     def cell(self, index: int, row: int = 0) -> QRect:
         size = self.clip.size
         return QRect(index * size, row * size, size, size)
 
-    def outline(self, index: int, side: int, composited: bool) -> QRegion:
-        key = (index, side, composited)
-        if key not in self._outlines:
-            self._outlines[key] = outline(self.sheet.copy(self.cell(index)), side, composited)
-        return self._outlines[key]
+    def outline(self, index: int, side: int) -> QRegion:
+        if (index, side) not in self._outlines:
+            self._outlines[index, side] = outline(self.sheet.copy(self.cell(index)), side)
+        return self._outlines[index, side]
+
+    def reach(self, side: int) -> QRegion:
+        """Where any of its frames is."""
+        overlaid = QPixmap(self.cell(0).size())
+        overlaid.fill(Qt.GlobalColor.transparent)
+        with QPainter(overlaid) as painter:
+            for index in range(self.clip.cells):
+                painter.drawPixmap(overlaid.rect(), self.sheet, self.cell(index))
+        return outline(overlaid, side)
 
 
 def _pixmap(path: Path) -> QPixmap:

@@ -156,7 +156,7 @@ class Stage(QObject):
             self._send(Showing(showing))
 
     def _new_pet(self, view: PetView) -> PetWindow:
-        pet = self.pets[view.id] = PetWindow(view, self._reels)
+        pet = self.pets[view.id] = PetWindow(view, self._reels, self._desk)
         pet.clicked.connect(lambda: self._touch(pet.view))
         pet.double_clicked.connect(lambda: self._bubble(view.id).toggle())
         pet.menu_wanted.connect(partial(self._open_pet_menu, pet))

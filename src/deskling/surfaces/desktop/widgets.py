@@ -14,7 +14,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QLabel, QPlainTextEdit, QPushButton, QWidget
 
-from deskling.core.text import visible
+from deskling.core.text import folded, visible
 from deskling.surfaces.desktop.theme import Theme, font
 
 WELL_PADDING = 7
@@ -66,7 +66,7 @@ class TextBox(QPlainTextEdit):
             option.setTextDirection(Qt.LayoutDirection.LeftToRight)
         self.document().setDefaultTextOption(option)
         self.document().setDocumentMargin(0)
-        shown = visible(text)
+        shown = folded(visible(text))
         self.setPlainText(shown)
 
         padding = 2 * WELL_PADDING if role == "well" else 0
@@ -96,7 +96,7 @@ class _Highlighter(QSyntaxHighlighter):
             style.setBackground(QColor(background))
             self.setFormat(0, self.currentBlock().length(), style)
         style.setForeground(QColor(self._theme.alarm))
-        for found in SPELLED_OUT.finditer(text, 0, 10_000):
+        for found in SPELLED_OUT.finditer(text):
             # Qt counts in UTF-16.
             self.setFormat(len(text[: found.start()].encode("utf-16-le")) // 2, len(found[0]), style)
 
