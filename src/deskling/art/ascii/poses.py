@@ -40,7 +40,7 @@ def _laptop(screen: str, keys: str) -> Prop:
 
 
 def _press(gap: int) -> Prop:
-    return at(0, 1, *[" ||"] * (3 - gap), "[vv]", *["===="] * gap)
+    return at(0, 2, *[" ||"] * (3 - gap), "[vv]", *["===="] * gap)
 
 
 def _hourglass(above: str, below: str) -> Prop:
@@ -77,14 +77,14 @@ BEATS: dict[Pose, tuple[Beat, ...]] = {
         Beat("66", "rest", (_laptop(">", "::."),), shift=2),
     ),
     "busy": (
-        Beat("==", "wobbly", (_laptop("#%#", ".:."), at(0, 0, "{  ;", "  *")), shift=2, frame=1),
-        Beat("==", "flat", (_laptop("%#%", ":.:"), at(0, 0, "  }", "*   ;")), shift=2, frame=2),
+        Beat("==", "wobbly", (_laptop("#%#", ".:."), at(0, 0, " ( (;", " ) )")), shift=2, frame=1),
+        Beat("==", "flat", (_laptop("%#%", ":.:"), at(0, 0, " ) )", " ( (;")), shift=2, frame=2),
     ),
     "compacting": (
         Beat("><", "flat", (_press(3),), shift=2),
         Beat("><", "flat", (_press(2),), shift=2),
         Beat("><", "wobbly", (_press(1),), shift=2, frame=1),
-        Beat("><", "open", (_press(1), at(0, 3, "'  '")), shift=2),
+        Beat("><", "open", (_press(1), at(0, 3, "\\  /")), shift=2),
     ),
     "background": (
         Beat("<<", "rest", (_hourglass("::", "  "),), shift=2),
@@ -95,7 +95,7 @@ BEATS: dict[Pose, tuple[Beat, ...]] = {
     ),
     "needs_you": (
         Beat("OO", "open", (_sign(" ! "),), shift=2, frame=1),
-        Beat("OO", "wide", (_sign("!!!"),), shift=2, frame=2),
+        Beat("OO", "wobbly", (_sign("!!!"),), shift=2, frame=2),
     ),
     "error": (
         Beat("TT", "frown", (_rain(" ' '", "' '", " ' '", "._._"),), shift=2),
@@ -116,8 +116,8 @@ BEATS: dict[Pose, tuple[Beat, ...]] = {
         Beat(">E", "wobbly", (at(16, 1, ";"),)),
     ),
     "celebrate": (
-        Beat("^^", "wide", (at(0, 0, "* .", " +", "", "\\|/", " V"), at(16, 0, " *", "o", "", " .")), frame=1),
-        Beat("**", "open", (at(0, 0, " o", "~ *", " .", "", " V"), at(16, 0, "+", " ~", "*", "", " o")), frame=2),
+        Beat("^^", "wide", (at(0, 0, "* .", " +", "", "\\|/", " V"), at(16, 0, " *", "o")), frame=1),
+        Beat("**", "open", (at(0, 0, " o", "~ *", " .", "", " V"), at(16, 0, "+", " ~", "*")), frame=2),
         Beat("^^", "open", (at(0, 1, "  +", "o", "  *", " V", ". ."), at(16, 1, " .", "+", " *", "", "."))),
     ),
     "heart": (
@@ -180,7 +180,7 @@ BEATS: dict[Pose, tuple[Beat, ...]] = {
         Beat("EE", "rest", (at(1, 2, "-"),)),
     ),
     "dragged": (
-        Beat("oO", "open", (at(15, 2, "--", " --", "--"),), shift=-1, frame=1),
+        Beat("oO", "frown", (at(15, 2, "--", " --", "--"),), shift=-1, frame=1),
         Beat("Oo", "wobbly", (at(0, 2, " --", "--", " --"),), shift=1, frame=2),
     ),
 }  # fmt: skip

@@ -1,5 +1,7 @@
 """Scenes that play once: frames of one size, each with its milliseconds."""
 
+from textwrap import dedent
+
 from deskling.art.ascii.poses import Beat, at
 from deskling.art.ascii.sprites import HEIGHT, WIDTH, draw, with_props
 from deskling.core.looks import Look
@@ -7,35 +9,35 @@ from deskling.core.looks import Look
 Frame = tuple[str, ...]
 
 _BLANK = " " * WIDTH
-_SKY = 2
+_SKY = 3
 
 _WHOLE = r"""
-    .-.
-  .'   '.
- /  o    \
-|      o  |
+   .---.
+  /  o  \
+ /     . \
+ | O     |
  '._____.'
 """
 _CHIPPED = r"""
-    .-.
-  .'   '.
- /\/\    \
-|      o  |
+   .---.
+  /  o  \
+ /     . \
+ |\/\    |
  '._____.'
 """
 _CRACKED = r"""
-    .-.
-  .'   '.
- /\/\/\/\\
-|      o  |
+   .---.
+  /  o  \
+ /     . \
+ |\/\/\/\|
  '._____.'
 """
 _PEEKING = r"""
-    .-.
-  .'   '.
+   .---.
+  /  o  \
  /_/\_/\_\
     E E
-|\/\/\/\/\|
+ |\/\/\/\|
  '._____.'
 """
 _BURST = r"""
@@ -43,7 +45,7 @@ _BURST = r"""
 /_/ *     * \_\
   --   *   --
     *     *
-  |\/\/\/\/\|
+   |\/\/\/\|
    '._____.'
 """
 
@@ -80,17 +82,17 @@ def petting(look: Look) -> list[tuple[Frame, int]]:
     for index in range(10):
         pet = draw(look, Beat("^^", "open" if index % 4 == 2 else "smile", frame=(0, 1, 0, 2)[index % 4]))
         rising = [
-            at(column + (age == 1), _SKY - age, "♥")
+            at(column + (age == 1), _SKY - 1 - age, "♥")
             for column, start in hearts
-            if 0 <= (age := index - start) <= _SKY
+            if 0 <= (age := index - start) < _SKY
         ]
-        frames.append((with_props([_BLANK] * (_SKY + 1) + list(pet), rising), 250))
+        frames.append((with_props([_BLANK] * _SKY + list(pet), rising), 250))
     return frames
 
 
 def _egg(drawing: str, tilt: int = 0) -> Frame:
     """Stand the drawing on the ground, with all but its base pushed to one side."""
-    lines = drawing.strip("\n").splitlines()
+    lines = dedent(drawing).strip("\n").splitlines()
     margin = (WIDTH + 1 - max(map(len, lines))) // 2
-    pushed = [" " * (margin + tilt * (row < len(lines) - 2)) + line for row, line in enumerate(lines)]
+    pushed = [" " * (margin + tilt * (row < len(lines) - 1)) + line for row, line in enumerate(lines)]
     return (*[_BLANK] * (HEIGHT - len(lines)), *(line.ljust(WIDTH) for line in pushed))
