@@ -56,6 +56,10 @@ class Home(Struct, frozen=True):
         return self.data / "connections.json"
 
     @property
+    def buddy(self) -> Path:
+        return self.data / "buddy.json"
+
+    @property
     def places(self) -> Path:
         return self.data / "places.json"
 

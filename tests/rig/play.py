@@ -9,6 +9,7 @@ from deskling import agents
 from deskling.agents.protocol import Delivery
 from deskling.core import events as e
 from deskling.core import rules
+from deskling.core.buddy.mood import Clock
 from deskling.core.scene import scene
 from deskling.core.world import World
 from deskling.hub import projects
@@ -76,7 +77,7 @@ class Play:
 
     @property
     def scene(self):
-        return scene(self.world, {request: ask.card for request, ask in self.asks.items()})
+        return scene(self.world, {request: ask.card for request, ask in self.asks.items()}, Clock(self.now))
 
     def view(self, session="s1"):
         return self.scene.sessions[f"claude:{session}"]

@@ -1,6 +1,7 @@
 """What the hub and the command line need of an agent."""
 
 from collections.abc import Callable, Mapping
+from math import inf
 from pathlib import Path
 from typing import Literal, Protocol
 
@@ -32,11 +33,25 @@ class Ask(Struct, frozen=True):
     reply: Callable[[Decision], bytes]  # what the hook prints for a decision
 
 
+class Order(Struct, frozen=True):
+    """Our own command, typed into the agent. It starts no turn."""
+
+    words: str
+    reply: Callable[[str], bytes]  # what the hook prints to show the user a text, with no model call
+
+
+class Prompt(Struct, frozen=True):
+    text: str  # all of it, so it is never stored
+    brief: Callable[[str], bytes]  # what the hook prints to tell the model something
+
+
 class Heard(Struct, frozen=True):
     # Its project has only a folder, and its process no start time: the hub looks up the rest.
     origin: Origin
     events: tuple[SessionEvent, ...]
     ask: Ask | None = None
+    order: Order | None = None
+    prompt: Prompt | None = None
 
 
 class Status(Struct, frozen=True):
@@ -55,6 +70,7 @@ class Usage(Struct, frozen=True):
     output: int
     cache_read: int
     cache_write: int
+    at: float = inf  # when it was written
 
 
 class Transcript(Protocol):
@@ -99,6 +115,9 @@ class Agent(Protocol):
     def installed(self) -> bool: ...
 
     def config_folder(self) -> Path: ...
+
+    def account(self, config_folder: Path) -> str:
+        """The id of whoever is signed in, or nothing."""
 
     def own_folder(self, config_folder: Path) -> Path: ...
 

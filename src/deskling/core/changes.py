@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from deskling.core.views import Changes, Scene, Snapshot
+from deskling.core.views import Changes, PetView, Scene, Snapshot
 
 V = TypeVar("V")
 
@@ -42,8 +42,8 @@ def unreachable(scene: Scene) -> Scene:
     """What a surface shows while it has no hub: the same pets, claiming nothing."""
     why = "can't reach the hub"
     pets = {
-        id: replace(pet, pose="asleep", badge="offline", subtitle=why, status=why, sessions=(), waiting=False)
+        id: PetView(id, pet.look, "asleep", "offline", pet.title, why, why, (), for_all=pet.for_all)
         for id, pet in scene.pets.items()
     }
     outline = replace(scene.outline, queue=(), listed=(), summary=why, pose="asleep", badge="offline")
-    return Scene(pets=pets, outline=outline)
+    return Scene(pets=pets, outline=replace(outline, mood="asleep", remark="", hint=False))

@@ -26,9 +26,21 @@ class Showing(Struct, frozen=True, tag=True):
     showing: bool
 
 
+class Hatch(Struct, frozen=True, tag=True):
+    pass
+
+
+class NameBuddy(Struct, frozen=True, tag=True):
+    name: str
+
+
+class Mute(Struct, frozen=True, tag=True):
+    muted: bool = True
+
+
 class Quit(Struct, frozen=True, tag=True):
     pass
 
 
-UserEvent = e.Seen | e.Attended | e.Renamed | e.LookChosen | e.Snoozed | e.Closed
-Command = Decide | Configure | Showing | Quit | UserEvent
+UserEvent = e.Seen | e.Attended | e.Renamed | e.LookChosen | e.Snoozed | e.Closed | e.Petted | e.Shaken
+Command = Decide | Configure | Showing | Quit | Hatch | NameBuddy | Mute | UserEvent

@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from deskling.core.buddy.lines import Topic
+from deskling.core.buddy.record import Buddy
 from deskling.core.cards import Kind
 from deskling.core.session import Call, Context, Origin, Task, Tokens
 from deskling.core.settings import Settings
@@ -173,6 +175,36 @@ class Snoozed(PetEvent, frozen=True):
 
 class Closed(PetEvent, frozen=True):
     closed: bool = True
+
+
+class BuddyEvent(Event, frozen=True):
+    pass
+
+
+class BuddyChanged(BuddyEvent, frozen=True):
+    buddy: Buddy | None
+
+
+class Earned(BuddyEvent, frozen=True):
+    total: int  # not an increment, so that hearing it twice earns nothing twice
+
+
+class Petted(BuddyEvent, frozen=True):
+    pass
+
+
+class Shaken(BuddyEvent, frozen=True):
+    pet: str
+
+
+class Addressed(BuddyEvent, frozen=True):
+    """A prompt called the buddy by name."""
+
+    topic: Topic
+
+
+class Briefed(BuddyEvent, frozen=True):
+    key: str
 
 
 class HubStarted(Event, frozen=True):

@@ -10,6 +10,8 @@ from deskling.core.views import RequestView, SessionView
 from deskling.core.world import HEADLESS, World
 
 ASKS = {"permission": "needs permission", "question": "has a question", "plan": "has a plan for you"}
+HINT = "Your buddy is waiting in its egg: deskling hatch"
+RAINBOW = ("#e5484d", "#e8800c", "#c9a400", "#2fa866", "#1ba3b8", "#3f8cf0", "#a45cf0")
 
 
 def labels(world: World, sessions: Sequence[Session]) -> dict[str, str]:

@@ -11,6 +11,7 @@ Pose = Literal[
     "happy", "wince", "celebrate", "heart", "dizzy", "asleep", "waking", "walk", "dance", "groom", "shy",
     "angry", "talk", "dragged",
 ]  # fmt: skip
+Mood = Literal["asleep", "attention", "celebrate", "busy", "working", "idle"]
 Badge = Literal["working", "unsure", "background", "needs_you", "error", "done", "offline"]
 
 

@@ -36,7 +36,7 @@ def _seat(origin: Origin) -> tuple[int, str]:
 
 
 def _new_pet(world: World, folder: str) -> tuple[World, Pet]:
-    worn = Counter(pet.look for pet in world.pets.values())
+    worn = Counter(world.worn_by(pet) for pet in world.pets.values())
     look = world.project_looks.get(folder, "")
     if look not in world.looks or worn[look]:
         start = world.pets_made % len(world.looks)
@@ -93,12 +93,22 @@ def changed_by_user(world: World, event: e.PetEvent, now: float) -> World:
     return world
 
 
+def reveal_buddy(world: World) -> World:
+    """It has hatched: it takes its own look, from another pet if need be."""
+    world = world.with_pet(replace(world.pets[BUDDY], look="", closed=False))
+    for pet in world.pets.values():
+        if pet.look == world.own_look:
+            world, new = _new_pet(world, "")
+            world = world.with_pet(replace(pet, look=new.look))
+    return world
+
+
 def _dress(world: World, pet: Pet, look: str) -> World:
     """No two live pets are alike, so one that already wears the look swaps."""
-    wearer = next((other for other in world.pets.values() if other.look == look and other is not pet), None)
+    wearer = next((p for p in world.pets.values() if world.worn_by(p) == look and p is not pet), None)
     if wearer and wearer.id != BUDDY:
-        world = world.with_pet(replace(wearer, look=pet.look))
-    world = world.with_pet(replace(pet, look=look))
+        world = world.with_pet(replace(wearer, look=world.worn_by(pet)))
+    world = world.with_pet(replace(pet, look="" if pet.id == BUDDY and look == world.own_look else look))
     for s in world.sessions.values():
         if s.pet not in (BUDDY, HEADLESS) and s.pet in (pet.id, wearer and wearer.id):
             world = _remember(world, s.origin.project.folder, world.pets[s.pet].look)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from deskling.core import approvals, lifetimes, pets, reactions, reports, turns
 from deskling.core import events as e
+from deskling.core.buddy import rules as buddy
 from deskling.core.session import Session
 from deskling.core.world import World
 
@@ -68,7 +69,10 @@ def _apply(world: World, event: e.Event, now: float) -> World:
             s = world.sessions.get(event.session)
             return world if s is None else _apply_to_session(world, s, event, now)
         case e.Introduced():
-            return lifetimes.introduce(world, event, now)
+            new = event.origin.key not in world.sessions
+            return lifetimes.introduce(buddy.stir(world, now) if new else world, event, now)
+        case e.BuddyEvent():
+            return buddy.apply(world, event, now)
         case e.PetEvent():
             world = pets.changed_by_user(world, event, now)
         case e.SettingsChanged():
@@ -79,12 +83,13 @@ def _apply(world: World, event: e.Event, now: float) -> World:
             # The hooks that the last hub held went with it.
             sessions = {key: approvals.let_go(s, now, lambda r: True) for key, s in world.sessions.items()}
             world = replace(world, looks=event.looks, audience=False, sessions=sessions)
+            world = buddy.stir(replace(world, first_run=world.first_run or now), now)
     return _pass_time(world, now)
 
 
 def _apply_to_session(world: World, s: Session, event: e.SessionEvent, now: float) -> World:
     if isinstance(event, e.SessionEnded):
-        return world if s.gone else lifetimes.end(world, s, event.cleared, now)
+        return world if s.gone else lifetimes.end(buddy.stir(world, now), s, event.cleared, now)
     if s.gone and not isinstance(event, e.Measured):
         return lifetimes.leave(world, s, now) if isinstance(event, e.Seen) else world
     after = SESSION_RULES[type(event)](s, event, now)
@@ -94,6 +99,8 @@ def _apply_to_session(world: World, s: Session, event: e.SessionEvent, now: floa
         world = world.with_pet(replace(world.pets[s.pet], closed=False))
     if after.reaction != s.reaction:
         world, after = reactions.ration(world, after, now)
+    if after != s:
+        world = buddy.noticed(world, s, after, now)
     return _settle(world, s, after, WHY.get(type(event), s.why), now)
 
 

@@ -3,26 +3,38 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from msgspec.structs import replace
+
 from deskling.core import attention, labels
+from deskling.core.buddy import mood
+from deskling.core.buddy.mood import Clock
+from deskling.core.buddy.record import level
 from deskling.core.cards import Card
-from deskling.core.looks import Badge, Look, Pose
+from deskling.core.looks import Badge, Look, Mood, Pose
 from deskling.core.session import Request, Session
 from deskling.core.text import count
-from deskling.core.views import Outline, PetView, RequestView, Scene, SessionView
+from deskling.core.views import BuddyView, Outline, PetView, RequestView, Scene, SessionView
 from deskling.core.world import BUDDY, HEADLESS, Pet, World
 
 NO_CARD = Card("absent", "The terminal has the details.")
+HINT_FOR = 7 * 86_400
 
 
-def scene(world: World, cards: Mapping[str, Card], notices: tuple[str, ...] = ()) -> Scene:
+def scene(world: World, cards: Mapping[str, Card], clock: Clock, notices: tuple[str, ...] = ()) -> Scene:
     shown = [s for s in world.sessions.values() if world.shows(s)]
     names = labels.labels(world, shown)
-    sessions = {s.key: _session(world, s, names[s.key]) for s in shown}
+    sessions = {s.key: _session(world, s, names[s.key], clock) for s in shown}
     requests = {
         r.id: _request(s, r, names[s.key], cards.get(r.id, NO_CARD)) for s in shown for r in s.requests
     }
     heeded = sorted((s for s in shown if not world.hushed(s)), key=attention.rank)
-    pets, listed = _pets(world, shown, heeded, sessions)
+    feeling = mood.mood(world, heeded, clock)
+    for_all = _for_all(world, feeling, heeded, clock)
+    pets, listed = _pets(world, shown, for_all, sessions)
+    remark = world.life.remark.text if world.life.remark and clock.before(world.life.remark.until) else ""
+    if remark and BUDDY in pets:
+        pets[BUDDY] = replace(pets[BUDDY], remark=remark)
+    buddy = world.buddy
     outline = Outline(
         queue=tuple(s.key for s in attention.queue(world, shown)),
         listed=listed,
@@ -30,7 +42,13 @@ def scene(world: World, cards: Mapping[str, Card], notices: tuple[str, ...] = ()
         summary=labels.summary(shown),
         badge=badge(heeded[0]) if heeded else None,
         buddy=look(world, world.pets[BUDDY]),
-        pose=_for_all(world, heeded).pose,
+        pose=for_all.pose,
+        mood=feeling,
+        hatched=BuddyView(buddy.name, buddy.traits.species, level(world.earned), buddy.muted)
+        if buddy
+        else None,
+        remark=remark,
+        hint=buddy is None and world.settings.hatch_hint and clock.before(world.first_run + HINT_FOR),
         looks=world.looks,
         settings=world.settings,
         notices=notices,
@@ -38,7 +56,7 @@ def scene(world: World, cards: Mapping[str, Card], notices: tuple[str, ...] = ()
     return Scene(sessions, requests, pets, outline)
 
 
-def _session(world: World, s: Session, label: str) -> SessionView:
+def _session(world: World, s: Session, label: str, clock: Clock) -> SessionView:
     call = labels.current_call(s) if s.state == "working" else None
     detail = s.error if s.state == "error" else call.summary if call else ""
     private = world.settings.privacy
@@ -67,6 +85,8 @@ def _session(world: World, s: Session, label: str) -> SessionView:
         terminal=s.origin.terminal,
         tokens=s.tokens,
         context=s.context,
+        look=look(world, world.pets[s.pet]),
+        pose=_acted(world, s, clock),
     )
 
 
@@ -89,12 +109,14 @@ def _request(s: Session, request: Request, label: str, card: Card) -> RequestVie
 
 
 def _pets(
-    world: World, shown: Sequence[Session], heeded: Sequence[Session], views: Mapping[str, SessionView]
+    world: World, shown: Sequence[Session], for_all: PetView, views: Mapping[str, SessionView]
 ) -> tuple[dict[str, PetView], tuple[str, ...]]:
     """The pets on screen, and the keys of the sessions that are left for the list."""
     buddy = world.pets[BUDDY]
+    if not shown and not world.settings.stay and not any(pet.vacancy for pet in world.pets.values()):
+        return {}, ()
     if world.settings.single_pet:
-        return {BUDDY: _for_all(world, heeded)}, tuple(s.key for s in shown if not world.pets[s.pet].closed)
+        return {BUDDY: for_all}, tuple(s.key for s in shown if not world.pets[s.pet].closed)
     charges: defaultdict[str, list[Session]] = defaultdict(list)
     for s in shown:
         charges[s.pet].append(s)
@@ -113,7 +135,7 @@ def _pets(
     # With no tray, a pet is the only way to the menu, so the last one stays.
     free = not (charges[BUDDY] or buddy.closed or buddy.vacancy)
     if not pets or (free and len(pets) < world.settings.max_pets):
-        pets = {BUDDY: _for_all(world, heeded), **pets}
+        pets = {BUDDY: for_all, **pets}
     return pets, tuple(listed)
 
 
@@ -126,7 +148,7 @@ def _pet(world: World, pet: Pet, sessions: Sequence[Session], view: SessionView)
     return PetView(
         id=pet.id,
         look=look(world, pet),
-        pose="asleep" if snoozed else pose(world, lead),
+        pose=view.pose,
         badge=badge(lead),
         title=pet.name or view.label,
         subtitle=subtitle,
@@ -136,25 +158,33 @@ def _pet(world: World, pet: Pet, sessions: Sequence[Session], view: SessionView)
     )
 
 
-def _for_all(world: World, heeded: Sequence[Session]) -> PetView:
+def _for_all(world: World, feeling: Mood, heeded: Sequence[Session], clock: Clock) -> PetView:
     buddy = world.pets[BUDDY]
     summary = labels.summary(heeded)
     return PetView(
         id=BUDDY,
         look=look(world, buddy),
-        pose=pose(world, heeded[0]) if heeded else "idle",
+        pose=mood.one_shot(world, BUDDY, heeded, clock) or mood.pose(world, feeling, heeded, clock),
         badge=badge(heeded[0]) if heeded else None,
-        title="Deskling",
+        title=world.buddy.name if world.buddy else "Deskling",
         subtitle=summary,
         status=summary,
         sessions=tuple(s.key for s in heeded),
         waiting=bool(heeded) and attention.waits(heeded[0]),
         for_all=True,
+        blinks=feeling == "attention" and world.settings.preset != "still",
     )
 
 
 def look(world: World, pet: Pet) -> Look:
-    return Look(pet.look)
+    return world.buddy.traits.look if world.buddy and not pet.look else Look(world.worn_by(pet))
+
+
+def _acted(world: World, s: Session, clock: Clock) -> Pose:
+    if world.pets[s.pet].snoozed_until is not None:
+        return "asleep"
+    usual = mood.one_shot(world, s.pet, [s], clock) or pose(world, s)
+    return mood.at_leisure(world, clock) if usual == "idle" and s.pet == BUDDY else usual
 
 
 def pose(world: World, s: Session) -> Pose:

@@ -18,6 +18,11 @@ class Settings(Struct, frozen=True):
         int, Meta(ge=1, le=100, description="Sessions past this many pets go to a compact list.")
     ] = 12
     single_pet: Annotated[bool, Meta(description="One pet, with the list, stands for all sessions.")] = False
+    stay: Annotated[bool, Meta(description="The buddy stays on screen when no session is live.")] = True
+    daily_rhythm: Annotated[
+        bool, Meta(description="With no sessions, the buddy keeps its own hours instead of just sleeping.")
+    ] = True
+    hatch_hint: Annotated[bool, Meta(description="In the first week, invite you to hatch your buddy.")] = True
     privacy: Annotated[bool, Meta(description="Hide prompt and command text, for screen sharing.")] = False
     do_not_disturb: Annotated[
         bool, Meta(description="Cards open only on a click, and no agent is kept waiting for one.")

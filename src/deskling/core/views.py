@@ -3,10 +3,13 @@
 from msgspec import Struct
 
 from deskling.core.cards import Card, Kind
-from deskling.core.looks import Badge, Look, Pose
+from deskling.core.looks import Badge, Look, Mood, Pose
 from deskling.core.session import Context, Project, ReactionName, State, Tokens
 from deskling.core.settings import Settings
 from deskling.core.terminal import Terminal
+
+BLINK_MS = 400
+HINT_SECONDS = 15
 
 
 class SessionView(Struct, frozen=True):
@@ -34,6 +37,8 @@ class SessionView(Struct, frozen=True):
     terminal: Terminal
     tokens: Tokens
     context: Context | None
+    look: Look
+    pose: Pose
 
 
 class RequestView(Struct, frozen=True):
@@ -63,6 +68,15 @@ class PetView(Struct, frozen=True):
     sessions: tuple[str, ...]  # the keys that it stands for, most urgent first
     waiting: bool = False  # it is in the attention queue
     for_all: bool = False
+    blinks: bool = False  # its badge does, every BLINK_MS
+    remark: str = ""
+
+
+class BuddyView(Struct, frozen=True):
+    name: str
+    species: str
+    level: int
+    muted: bool
 
 
 class Outline(Struct, frozen=True):
@@ -75,6 +89,10 @@ class Outline(Struct, frozen=True):
     badge: Badge | None = None
     buddy: Look = Look("cat")
     pose: Pose = "idle"  # the buddy's, as it stands for all
+    mood: Mood = "idle"
+    hatched: BuddyView | None = None
+    remark: str = ""  # the buddy's
+    hint: bool = False  # a surface that starts now invites the user to hatch, for HINT_SECONDS
     looks: tuple[str, ...] = ()
     settings: Settings = Settings()
     notices: tuple[str, ...] = ()

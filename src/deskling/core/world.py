@@ -5,11 +5,14 @@ from pathlib import PurePath
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from deskling.core.buddy.life import Life
+from deskling.core.buddy.record import Buddy
 from deskling.core.session import Request, Session
 from deskling.core.settings import Settings
 
 BUDDY = "buddy"
 HEADLESS = "headless"
+UNHATCHED_LOOK = "cat"
 
 
 class Vacancy(Struct, frozen=True):
@@ -22,7 +25,7 @@ class Vacancy(Struct, frozen=True):
 
 class Pet(Struct, frozen=True):
     id: str
-    look: str
+    look: str  # empty for the buddy in the look that it hatched with, which is never stored
     name: str = ""
     closed: bool = False
     snoozed_until: float | None = None
@@ -31,7 +34,7 @@ class Pet(Struct, frozen=True):
 
 class World(Struct, frozen=True):
     sessions: dict[str, Session] = {}
-    pets: dict[str, Pet] = field(default_factory=lambda: {BUDDY: Pet(BUDDY, "cat")})
+    pets: dict[str, Pet] = field(default_factory=lambda: {BUDDY: Pet(BUDDY, "")})
     ended: dict[str, float] = {}  # sessions that just left, so that a straggling event brings none back
     looks: tuple[str, ...] = ()
     project_looks: dict[str, str] = {}
@@ -39,6 +42,19 @@ class World(Struct, frozen=True):
     last_flourish: float = 0
     settings: Settings = Settings()
     audience: bool = False
+    buddy: Buddy | None = None
+    hatched: float = 0  # the hatch time of the buddy that was last put on show
+    first_run: float = 0
+    earned: int = 0  # output tokens, ever
+    briefed: tuple[str, ...] = ()  # sessions whose agent has been told of the buddy
+    life: Life = Life()
+
+    @property
+    def own_look(self) -> str:
+        return self.buddy.traits.species if self.buddy else UNHATCHED_LOOK
+
+    def worn_by(self, pet: Pet) -> str:
+        return pet.look or self.own_look
 
     def with_session(self, session: Session) -> "World":
         return replace(self, sessions={**self.sessions, session.key: session})

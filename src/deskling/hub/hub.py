@@ -4,11 +4,13 @@ import asyncio
 import time
 from collections.abc import Callable
 
-from deskling import config
+from deskling import config, nest
+from deskling.agents import identity
 from deskling.agents.protocol import Ask
 from deskling.core import commands as c
 from deskling.core import events as e
 from deskling.core import rules
+from deskling.core.buddy.mood import Clock
 from deskling.core.cards import Decision, objection
 from deskling.core.scene import scene
 from deskling.core.views import Scene
@@ -35,6 +37,7 @@ class Hub:
         self._asks: dict[str, Ask] = {}
         self._holds: dict[str, asyncio.Future[bytes | None]] = {}
         self._scene: Scene | None = None
+        self._clock = Clock(0)  # that the scene was drawn by
         self._announcement: asyncio.TimerHandle | None = None
         self._alarm: asyncio.TimerHandle | None = None
 
@@ -85,6 +88,15 @@ class Hub:
             case c.Quit():
                 self.quitting = True
                 self.stopping.set()
+            case c.Hatch():
+                nest.hatch(self.home, lambda: identity.find(self.home))
+                self.read_buddy()
+            case c.NameBuddy():
+                nest.rename(self.home, command.name)
+                self.read_buddy()
+            case c.Mute():
+                nest.mute(self.home, command.muted)
+                self.read_buddy()
             case e.Event():
                 self.apply(command)
             case c.Showing():
@@ -100,6 +112,13 @@ class Hub:
         if settings != self.world.settings:
             self.apply(e.SettingsChanged(settings))
 
+    def read_buddy(self) -> None:
+        try:
+            self.apply(e.BuddyChanged(nest.load(self.home)))
+            self.notify("buddy", [])
+        except DesklingError as error:
+            self.notify("buddy", [str(error)])
+
     def notify(self, topic: str, notices: list[str]) -> None:
         if self.notices.get(topic, []) != notices:
             self.notices[topic] = notices
@@ -107,10 +126,18 @@ class Hub:
 
     @property
     def scene(self) -> Scene:
-        if self._scene is None:
+        now = time.time()
+        if self._scene is None or not self._clock.now <= now < self._clock.next_change:
+            self._clock = Clock(now, time.localtime(now).tm_gmtoff)
             cards = {request: ask.card for request, ask in self._asks.items()}
-            self._scene = scene(self.world, cards, tuple(n for some in self.notices.values() for n in some))
+            notices = tuple(notice for some in self.notices.values() for notice in some)
+            self._scene = scene(self.world, cards, self._clock, notices)
         return self._scene
+
+    @property
+    def scene_lasts(self) -> float:
+        """The seconds until the last scene may change with no event, as the buddy's moods do."""
+        return min(max(self._clock.next_change - time.time(), BURST), LONGEST_SLEEP)
 
     def _changed(self) -> None:
         self._scene = None

@@ -13,7 +13,7 @@ BOUNDARIES = (e.SessionStarted, e.PromptSubmitted, e.TurnEnded)
 
 
 def take(hub: Hub, heard: Heard) -> None:
-    first = heard.events[0]
+    first = next(iter(heard.events), None)
     if isinstance(first, e.Hook):
         hub.apply(e.Introduced(completed(hub, heard.origin, isinstance(first, BOUNDARIES)), first.revives))
     for event in heard.events:

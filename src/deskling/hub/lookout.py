@@ -129,6 +129,7 @@ class Lookout:
         if usages := transcript.read():
             try:
                 tokens = replace(self._hub.store.count(s.key, usages), partial=transcript.partial)
+                self._hub.apply(e.Earned(self._hub.store.earned()))
             except sqlite3.Error as error:
                 log.warning("Tokens could not be counted: %s", error)
         left = transcript.context_left(s.context_window)

@@ -15,8 +15,17 @@ MIGRATIONS = (
         input INTEGER NOT NULL,
         output INTEGER NOT NULL,
         cache_read INTEGER NOT NULL,
-        cache_write INTEGER NOT NULL
+        cache_write INTEGER NOT NULL,
+        counted REAL NOT NULL
     );
     CREATE INDEX messages_by_session ON messages (session);
+    CREATE TABLE tally (earned INTEGER NOT NULL, forgotten REAL NOT NULL);
+    INSERT INTO tally VALUES (0, 0);
+    CREATE TRIGGER earn AFTER INSERT ON messages
+        BEGIN UPDATE tally SET earned = earned + new.output; END;
+    CREATE TRIGGER earn_more AFTER UPDATE OF output ON messages WHEN new.output > old.output
+        BEGIN UPDATE tally SET earned = earned + new.output - old.output; END;
+    CREATE TRIGGER forget AFTER DELETE ON messages
+        BEGIN UPDATE tally SET forgotten = max(forgotten, old.counted); END;
     """,
 )

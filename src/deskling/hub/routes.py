@@ -10,7 +10,7 @@ from deskling.client import proof
 from deskling.core.cards import Decision
 from deskling.core.commands import Command
 from deskling.home import ensure_token
-from deskling.hub import access, blue_puppet, hooks
+from deskling.hub import access, blue_puppet, hooks, status_line
 from deskling.hub.access import json_response
 from deskling.hub.hub import Hub
 from deskling.hub.stream import Streams, decode
@@ -28,6 +28,8 @@ def application(hub: Hub, streams: Streams) -> web.Application:
             web.get("/v1/requests", partial(_requests, hub)),
             web.post("/v1/requests/{id}", partial(_decide, hub)),
             web.post("/v1/commands", partial(_command, hub)),
+            web.get("/v1/line", partial(status_line.serve, hub)),
+            web.post("/v1/line", partial(status_line.serve, hub)),
             web.get("/v1/hub", partial(_about, hub)),
             web.get("/v1/stream", streams.serve),
             web.post("/state", partial(blue_puppet.post_state, hub)),

@@ -80,6 +80,8 @@ def _restore(hub: Hub, folders: Folders) -> None:
 
     folders.watch_file(home.config, settings_edited)
     hub.read_settings()
+    folders.watch_file(home.buddy, hub.read_buddy)
+    hub.read_buddy()
     Liveness(hub)
     lookout = Lookout(hub, folders)
     folders.watch_file(home.connections, lookout.read_connections)

@@ -4,6 +4,7 @@ import logging
 import sqlite3
 import time
 from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 
 import msgspec
@@ -18,9 +19,11 @@ from deskling.errors import DesklingError
 from deskling.hub.migrations import MIGRATIONS
 
 log = logging.getLogger(__name__)
-KEPT = ("pets", "project_looks", "pets_made")  # the fields of World that outlast the hub, beside sessions
+# The fields of World that outlast the hub, beside sessions and what is earned.
+KEPT = ("pets", "project_looks", "pets_made", "hatched", "first_run", "briefed")
 MOST_MESSAGES = 200_000
 ROW_OVERHEAD = 80  # bytes that a journal row takes beside its JSON
+EARNED = "SELECT earned FROM tally"
 
 
 class Store:
@@ -60,7 +63,7 @@ class Store:
         kept = {name: msgspec.json.decode(json) for name, json in self._db.execute("SELECT * FROM kept")}
         rows = self._db.execute("SELECT key, json FROM sessions ORDER BY rowid")
         sessions = {key: msgspec.json.decode(json, type=Session) for key, json in rows}
-        return replace(msgspec.convert(kept, World), sessions=sessions)
+        return replace(msgspec.convert(kept, World), sessions=sessions, earned=self.earned())
 
     def save(self, world: World, event: Event, now: float) -> None:
         """Write what differs from the last world that was saved. A full disk does not stop the pets."""
@@ -110,14 +113,17 @@ class Store:
 
     def count(self, session: str, usages: Iterable[Usage]) -> Tokens:
         """A session's totals. Each message counts once, at its largest, for the first session to have it."""
+        # A message from before the newest that was trimmed away may have been counted already.
+        (forgotten,) = self._db.execute("SELECT forgotten FROM tally").fetchone()
+        now, usages = time.time(), [usage for usage in usages if usage.at > forgotten]
         with self._db:
             self._db.executemany(
-                """INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+                """INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
                     input = max(input, excluded.input),
                     output = max(output, excluded.output),
                     cache_read = max(cache_read, excluded.cache_read),
                     cache_write = max(cache_write, excluded.cache_write)""",
-                ((u.message, session, u.input, u.output, u.cache_read, u.cache_write) for u in usages),
+                ((u.message, session, u.input, u.output, u.cache_read, u.cache_write, now) for u in usages),
             )
         sums = self._db.execute(
             "SELECT total(input), total(output), total(cache_read), total(cache_write)"
@@ -126,8 +132,23 @@ class Store:
         ).fetchone()
         return Tokens(int(sums[0]), int(sums[1]), int(sums[2]), int(sums[3]))
 
+    def earned(self) -> int:
+        """Output tokens, ever. Triggers add them up in the transaction that counts their message."""
+        return int(self._db.execute(EARNED).fetchone()[0])
+
     def close(self) -> None:
         self._db.close()
+
+
+def earned(path: Path) -> int:
+    """For a command that runs with or without a hub."""
+    if not path.exists():
+        return 0
+    try:
+        with closing(sqlite3.connect(path)) as db:
+            return int(db.execute(EARNED).fetchone()[0])
+    except sqlite3.Error as error:
+        raise DesklingError(f"{path} can't be read: {error}. Start `deskling` and try again.") from error
 
 
 def _json(value: object) -> str:

@@ -55,7 +55,10 @@ class Streams:
         """Nothing queues up for a slow reader: it gets one message for all that it missed."""
         sent = self._hub.scene
         await _send(socket, Snapshot(sent.sessions, sent.requests, sent.pets, sent.outline))
-        while await changed.wait():
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._hub.scene_lasts):
+                    await changed.wait()
             changed.clear()
             old, sent = sent, self._hub.scene
             if (message := changes.between(old, sent)) != Changes():

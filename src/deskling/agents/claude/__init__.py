@@ -1,6 +1,6 @@
 """Claude Code."""
 
-from deskling.agents.claude import hooks, plugin
+from deskling.agents.claude import account, hooks, plugin
 from deskling.agents.claude.records import ClaudeRecords
 from deskling.agents.protocol import Agent
 
@@ -11,6 +11,7 @@ class Claude:
     hear = staticmethod(hooks.hear)
     installed = staticmethod(plugin.installed)
     config_folder = staticmethod(plugin.config_folder)
+    account = staticmethod(account.account)
     own_folder = staticmethod(plugin.own_folder)
     setup = staticmethod(plugin.setup)
     hook_config = staticmethod(plugin.hook_config)

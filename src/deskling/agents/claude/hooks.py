@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from pathlib import PurePath
 
-from deskling.agents.claude import requests
+from deskling.agents.claude import command, requests
 from deskling.agents.claude.payloads import Head, Payload, parse, shaped
 from deskling.agents.protocol import BadPayload, Delivery, Heard
 from deskling.core import events as e
@@ -27,10 +27,14 @@ def hear(delivery: Delivery) -> Heard | None:
     if not head.session_id.strip():
         raise BadPayload("`session_id` is empty.")
     name = delivery.event or head.hook_event_name
-    if name not in EVENTS and name != "PermissionRequest":
+    if name not in EVENTS and name not in ("PermissionRequest", "UserPromptExpansion"):
         return None
     payload = shaped(raw, Payload)
     origin = _origin(payload, delivery.environment, delivery.public)
+    if name.startswith("UserPrompt") and (order := command.order(payload.prompt, name)):
+        return None if delivery.public else Heard(origin, (), order=order)
+    if name == "UserPromptExpansion":
+        return None
     ask = None
     event: e.SessionEvent | None
     if name == "PermissionRequest":
@@ -49,6 +53,8 @@ def hear(delivery: Delivery) -> Heard | None:
         event = EVENTS[name](origin.key, payload)
     if event is None:
         return None
+    if isinstance(event, e.PromptSubmitted) and event.typed:
+        return Heard(origin, (event,), prompt=command.prompt(payload.prompt))
     window = payload.context_window and payload.context_window.context_window_size
     return Heard(origin, (event, e.Measured(origin.key, context_window=window)) if window else (event,), ask)
 

@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+from deskling.agents.claude.command import SKILL, SKILL_FILE
 from deskling.agents.claude.hooks import NAME, VARIABLES
 from deskling.agents.hook_line import hook_line
 from deskling.agents.protocol import Setup
@@ -83,7 +84,11 @@ def setup(home: Home, config_folder: Path) -> Setup:
             "This Claude Code is older than any tried and may ignore the hooks. Run `claude update`."
         )
     manifest = {"name": "deskling", "version": "1.0.0", "description": "Shows this session as a Deskling pet"}
-    files = {".claude-plugin/plugin.json": _json(manifest), HOOKS_FILE: _hooks(home, version)}
+    files = {
+        ".claude-plugin/plugin.json": _json(manifest),
+        HOOKS_FILE: _hooks(home, version),
+        SKILL_FILE: SKILL,
+    }
     return Setup(own_folder(config_folder), files, tuple(notes))
 
 

@@ -134,4 +134,5 @@ def _usage(line: Line) -> Usage | None:
         counts.output_tokens or 0,
         counts.cache_read_input_tokens or 0,
         counts.cache_creation_input_tokens or 0,
+        line.timestamp.timestamp() if line.timestamp else time.time(),
     )

@@ -1,0 +1,49 @@
+"""Whose buddy it is."""
+
+import subprocess
+from pathlib import Path
+
+from deskling import agents
+from deskling.agents import connections
+from deskling.core.buddy.record import LONGEST_IDENTITY
+from deskling.errors import DesklingError
+from deskling.home import Home
+
+NOBODY = "anon"
+
+
+def find(home: Home, transcript: str = "") -> str:
+    """The agent's account, else git's email. `transcript` is that of the session that asks, if one does."""
+    agent = agents.find(agents.FIRST)
+    folders = [agent.config_folder(), *(Path(c.config_folder) for c in connections.of(home, agent))]
+    folders.sort(key=lambda folder: not Path(transcript).is_relative_to(folder))
+    return checked(next(filter(None, map(agent.account, folders)), "") or _git_email() or NOBODY)
+
+
+def checked(identity: str) -> str:
+    try:
+        identity.encode()
+    except UnicodeError as error:
+        raise DesklingError("That identity is not valid text. Give it in UTF-8.") from error
+    if len(identity) > LONGEST_IDENTITY:
+        raise DesklingError(f"An identity has at most {LONGEST_IDENTITY} characters.")
+    return identity
+
+
+def _git_email() -> str:
+    try:
+        # From the home folder, so that the repository one happens to stand in does not choose the pet.
+        done = subprocess.run(
+            ["git", "config", "user.email"],
+            cwd=Path.home(),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=3,
+        )
+    except FileNotFoundError:
+        return ""
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise DesklingError(f"git could not be asked for your email ({error}). Try again.") from error
+    return done.stdout.strip()

@@ -1,0 +1,95 @@
+"""How the buddy feels and stands. All of it follows from the world and the clock."""
+
+from collections.abc import Sequence
+from math import inf
+
+from deskling.core import attention
+from deskling.core.buddy import rhythm, temperament
+from deskling.core.looks import Mood, Pose
+from deskling.core.session import Session
+from deskling.core.world import World
+
+ASLEEP_AFTER = 30.0
+BUSY_FROM = 3
+# Each pose lasts until this many seconds after waking.
+WAKING: tuple[tuple[Pose, float], ...] = (("waking", 6), ("blink", 8), ("groom", 12))
+
+
+class Clock:
+    """The time at which a scene is drawn. It notes the first moment at which that scene could differ."""
+
+    def __init__(self, now: float, utc_offset: float = 0) -> None:
+        self.now, self.utc_offset, self.next_change = now, utc_offset, inf
+
+    def before(self, moment: float) -> bool:
+        if self.now < moment:
+            self.next_change = min(self.next_change, moment)
+        return self.now < moment
+
+    def within(self, start: float, seconds: float) -> bool:
+        """A start in the future is from before the clock was set back, and counts as long past."""
+        return start <= self.now and self.before(start + seconds)
+
+    def holding(self, pose: Pose, seconds: float) -> Pose:
+        self.before(self.now + seconds)
+        return pose
+
+
+def is_asleep(world: World, clock: Clock) -> bool:
+    live = any(not s.gone and world.shows(s) for s in world.sessions.values())
+    return not live and not clock.within(world.life.heard, ASLEEP_AFTER)
+
+
+def mood(world: World, heeded: Sequence[Session], clock: Clock) -> Mood:
+    if is_asleep(world, clock):
+        return "asleep"
+    if any(attention.waits(s) and not _just_finished(s) for s in heeded):
+        return "attention"
+    if any(map(_just_finished, heeded)):
+        return "celebrate"
+    running = sum(s.state == "working" or s.delegated for s in heeded)
+    return "busy" if running >= BUSY_FROM else "working" if running else "idle"
+
+
+def _just_finished(s: Session) -> bool:
+    return s.reaction is not None and s.reaction.name == "celebrate" and not s.requests
+
+
+def pose(world: World, feeling: Mood, heeded: Sequence[Session], clock: Clock) -> Pose:
+    """For the buddy as it stands for all. `heeded` is in the order of `attention.rank`."""
+    still = world.settings.preset == "still"
+    if feeling == "asleep":
+        if still or heeded or not world.settings.daily_rhythm:
+            return "asleep"
+        return clock.holding(*rhythm.pose_at(clock.now + clock.utc_offset))
+    if heeded and heeded[0].requests:
+        return "needs_you"
+    if not still and any(s.reaction and s.reaction.name == "heart" for s in heeded):
+        return "heart"
+    match feeling:
+        case "attention":
+            return "error" if heeded[0].state == "error" else "done"
+        case "celebrate":
+            return "done" if still else "celebrate"
+        case "idle":
+            return "background" if heeded and heeded[0].state == "background" else at_leisure(world, clock)
+    return feeling
+
+
+def at_leisure(world: World, clock: Clock) -> Pose:
+    if world.settings.preset == "still":
+        return "idle"
+    for stage, seconds in WAKING:
+        if clock.within(world.life.woke, seconds):
+            return stage
+    if world.buddy is None:
+        return "idle"
+    return clock.holding(*temperament.antic(world.buddy.traits, world.settings.preset, clock.now))
+
+
+def one_shot(world: World, pet: str, sessions: Sequence[Session], clock: Clock) -> Pose | None:
+    """Something that was done to the pet, or a new level. It never hides a request."""
+    shot = world.life.one_shots.get(pet)
+    if shot is None or world.settings.preset == "still" or any(s.requests for s in sessions):
+        return None
+    return shot.name if clock.before(shot.until) else None

@@ -1,0 +1,72 @@
+"""The buddy's side of the hub: its file, and what it has to do with a prompt."""
+
+import asyncio
+
+from deskling import nest
+from deskling.agents import identity
+from deskling.agents.protocol import Heard
+from deskling.art import portrait
+from deskling.art.ascii import scenes
+from deskling.core import events as e
+from deskling.core.buddy import lines
+from deskling.core.buddy.rules import wants_briefing
+from deskling.errors import DesklingError
+from deskling.hub.hub import Hub
+
+USAGE = "Try /deskling hatch, pet, card, mute, unmute or rename NAME."
+
+
+def overhear(hub: Hub, heard: Heard) -> bytes | None:
+    """What the hook should print, if the agent has yet to be told of the buddy."""
+    buddy, key = hub.world.buddy, heard.origin.key
+    if buddy is None or heard.prompt is None:
+        return None
+    if topic := lines.topic(buddy.name, heard.prompt.text):
+        hub.apply(e.Addressed(topic))
+    if not wants_briefing(hub.world, key):
+        return None
+    hub.apply(e.Briefed(key))
+    return heard.prompt.brief(lines.briefing(buddy.name, buddy.traits.species))
+
+
+async def answer(hub: Hub, heard: Heard) -> bytes | None:
+    """Carry out a command that the user typed into an agent."""
+    assert heard.order
+    try:
+        text = await _carry_out(hub, heard.order.words, heard.origin.transcript)
+    except nest.NotHatched:
+        text = "Your buddy is still in its egg. Try /deskling hatch."
+    except DesklingError as error:
+        text = str(error)
+    return heard.order.reply(text)
+
+
+async def _carry_out(hub: Hub, words: str, transcript: str) -> str:
+    verb, _, rest = " ".join(words.split()).partition(" ")
+    match verb.lower() or "card", rest:
+        case "hatch", "":
+            hatched, new = await asyncio.to_thread(
+                nest.hatch, hub.home, lambda: identity.find(hub.home, transcript)
+            )
+            hub.read_buddy()
+            news = f"The egg cracks, and out comes {hatched.name}!" if new else f"You have {hatched.name}."
+            return f"{news}\n{portrait.ansi(portrait.card(hatched, hub.world.earned))}"
+        case ("mute" | "unmute") as choice, "":
+            changed = nest.mute(hub.home, choice == "mute")
+            hub.read_buddy()
+            return lines.muting(changed.name, changed.muted)
+        case "rename", name if name:
+            changed = nest.rename(hub.home, name)
+            hub.read_buddy()
+            return f"Your buddy is now called {changed.name}."
+        case ("pet" | "card") as choice, "":
+            buddy = nest.load(hub.home)
+            if buddy is None:
+                raise nest.NotHatched
+            if choice == "card":
+                return portrait.ansi(portrait.card(buddy, hub.world.earned))
+            hub.apply(e.Petted())
+            frames = scenes.petting(buddy.traits.look)
+            rows = frames[len(frames) // 2][0]
+            return portrait.ansi(portrait.beside(buddy, rows, hub.scene.outline.remark))
+    return USAGE

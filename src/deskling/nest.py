@@ -1,0 +1,88 @@
+"""`buddy.json`. It is apart from the database so that it outlives one, and moves to a new machine."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+from filelock import FileLock
+from msgspec.structs import asdict, replace
+
+from deskling.core.buddy.record import LONGEST_NAME, Buddy, hatched_from
+from deskling.core.text import one_line
+from deskling.errors import DesklingError
+from deskling.home import Home, write_atomically
+
+VERSION = 1
+LARGEST = 64 * 1024
+LONGEST_PERSONALITY = 300
+
+
+class NotHatched(DesklingError):
+    def __init__(self) -> None:
+        super().__init__("Your buddy is still in its egg. Run `deskling hatch`.")
+
+
+def load(home: Home) -> Buddy | None:
+    try:
+        if home.buddy.stat().st_size > LARGEST:
+            raise ValueError("it is over 64 KiB")
+        stored = msgspec.json.decode(home.buddy.read_text(encoding="utf-8-sig"), type=dict[str, Any])
+        if stored.get("version", VERSION) != VERSION:
+            raise DesklingError(f"{home.buddy} is from a newer Deskling. Upgrade this one.")
+        buddy = msgspec.convert(stored, Buddy)
+        return replace(
+            buddy, name=_checked(buddy.name), personality=one_line(buddy.personality, LONGEST_PERSONALITY)
+        )
+    except FileNotFoundError:
+        return None
+    except (OSError, ValueError, RecursionError) as error:
+        fix = "Correct it, as UTF-8 JSON, or move it away and hatch again."
+        raise DesklingError(f"{home.buddy} can't be read: {error}. {fix}") from error
+
+
+def hatch(home: Home, identity: Callable[[], str]) -> tuple[Buddy, bool]:
+    """The buddy, and whether it is new."""
+    with _lock(home):
+        if buddy := load(home):
+            return buddy, False
+        return _save(home, hatched_from(identity(), time.time())), True
+
+
+def rename(home: Home, name: str) -> Buddy:
+    try:
+        return _change(home, name=_checked(name))
+    except ValueError as error:
+        raise DesklingError(f"That name won't do: {error}.") from error
+
+
+def mute(home: Home, muted: bool) -> Buddy:
+    return _change(home, muted=muted)
+
+
+def _checked(name: str) -> str:
+    tidy = one_line(name)
+    if not 0 < len(tidy) <= LONGEST_NAME:
+        raise ValueError(f"a name has from 1 to {LONGEST_NAME} characters")
+    return tidy
+
+
+def _change(home: Home, **fields: Any) -> Buddy:
+    with _lock(home):
+        if buddy := load(home):
+            return _save(home, replace(buddy, **fields))
+    raise NotHatched
+
+
+def _lock(home: Home) -> FileLock:
+    home.prepare()
+    return FileLock(home.run / "buddy.lock")
+
+
+def _save(home: Home, buddy: Buddy) -> Buddy:
+    stored = msgspec.json.encode({"version": VERSION, **asdict(buddy)})
+    try:
+        write_atomically(home.buddy, msgspec.json.format(stored) + b"\n")
+    except OSError as error:
+        raise DesklingError(f"{home.buddy} can't be written: {error.strerror}.") from error
+    return buddy
