@@ -55,3 +55,15 @@ def hub():
 
     with Hub() as running:
         yield running
+
+
+@pytest.fixture
+def own_tmux(monkeypatch):
+    from tests.rig.needs import need
+    from tests.rig.tmux import tmux
+
+    need("tmux")
+    with tempfile.TemporaryDirectory() as folder:
+        monkeypatch.setenv("TMUX_TMPDIR", folder)
+        yield
+        tmux("kill-server")

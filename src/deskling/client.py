@@ -52,7 +52,7 @@ def call(home: Home, path: str, body: Any = None, timeout: float = 5) -> bytes:
     """GET, or POST if there is a body."""
     connection = connect(home, timeout)
     try:
-        data = None if body is None else msgspec.json.encode(body)
+        data = body if body is None or isinstance(body, bytes) else msgspec.json.encode(body)
         connection.request("GET" if body is None else "POST", path, data, authorization(home))
         reply = connection.getresponse()
         content = reply.read()

@@ -63,6 +63,18 @@ class Home(Struct, frozen=True):
     def places(self) -> Path:
         return self.data / "places.json"
 
+    @property
+    def backups(self) -> Path:
+        return self.data / "backups"
+
+    @property
+    def tmux_line(self) -> Path:
+        return self.data / "tmux-line.sh"
+
+    def resting_line(self, style: str) -> Path:
+        """What an installed status line shows while there is no hub."""
+        return self.run / f"asleep-{style}"
+
     def log(self, process: str) -> Path:
         return self.data / f"{process}.log"
 

@@ -41,6 +41,12 @@ def load(home: Home) -> Buddy | None:
         raise DesklingError(f"{home.buddy} can't be read: {error}. {fix}") from error
 
 
+def hatched(home: Home) -> Buddy:
+    if buddy := load(home):
+        return buddy
+    raise NotHatched
+
+
 def hatch(home: Home, identity: Callable[[], str]) -> tuple[Buddy, bool]:
     """The buddy, and whether it is new."""
     with _lock(home):
@@ -69,9 +75,7 @@ def _checked(name: str) -> str:
 
 def _change(home: Home, **fields: Any) -> Buddy:
     with _lock(home):
-        if buddy := load(home):
-            return _save(home, replace(buddy, **fields))
-    raise NotHatched
+        return _save(home, replace(hatched(home), **fields))
 
 
 def _lock(home: Home) -> FileLock:

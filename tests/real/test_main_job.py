@@ -9,11 +9,12 @@ import pytest
 
 from tests.rig import desktop
 from tests.rig.box import boxed
-from tests.rig.claude import NEWEST, OLDEST, Claude, Pane
+from tests.rig.claude import NEWEST, OLDEST, Claude
 from tests.rig.hub import Hub, deskling
 from tests.rig.model import OUTPUT_TOKENS, shell, text
 from tests.rig.needs import until
 from tests.rig.screen import Screen
+from tests.rig.tmux import Pane
 
 
 @boxed

@@ -10,42 +10,10 @@ from pathlib import Path
 from tests.rig.box import INSIDE, client_path
 from tests.rig.hub import deskling
 from tests.rig.model import Model
-from tests.rig.needs import until
+from tests.rig.tmux import Pane
 
 NEWEST, OLDEST = "claude-2.1.358", "claude-2.1.252"
 KEY = "made-up-key-for-the-script-0000000000"
-
-
-def tmux(*args):
-    return subprocess.run(["tmux", "-u", "-f", "/dev/null", *args], capture_output=True, text=True).stdout
-
-
-class Pane:
-    def __init__(self, command, folder, width=110, height=50):
-        size = ("-x", str(width), "-y", str(height))
-        self.id = tmux("new-session", "-dP", "-F", "#{pane_id}", *size, "-c", str(folder), command).strip()
-        self.pid = int(tmux("display", "-t", self.id, "-p", "#{pane_pid}"))
-        self.folder = folder
-
-    def screen(self, *flags):
-        return tmux("capture-pane", "-p", "-t", self.id, *flags)
-
-    def see(self, words):
-        until(lambda: words in self.screen(), lambda: f"{words!r} in\n{self.screen()}")
-
-    def press(self, *keys):
-        tmux("send-keys", "-t", self.id, *keys)
-
-    def answer(self, key):
-        self.see("Do you want")
-        time.sleep(1)  # a prompt ignores keys when it has just appeared
-        self.press(key)
-
-    def say(self, line):
-        self.press("-l", line)
-        self.see(line)
-        time.sleep(0.4)  # an Enter that comes with the text is taken for part of a paste
-        self.press("Enter")
 
 
 class Claude:

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from deskling import edits
 from deskling.agents.hook_line import install_relay
 from deskling.agents.protocol import Agent, Setup
 from deskling.errors import DesklingError
@@ -108,7 +109,16 @@ def removals(home: Home, agent: Agent) -> list[Path]:
     return [path for folder in sorted(folders) for path in _written(agent.own_folder(folder))]
 
 
+def status_lines(home: Home, agent: Agent) -> list[edits.Edit]:
+    """Those that are installed."""
+    folders = {Path(c.config_folder) for c in of(home, agent)} | {agent.config_folder()}
+    possible = (agent.status_line(home, folder) for folder in sorted(folders))
+    return [edit for edit in possible if edits.backup_of(home, edit.path).exists()]
+
+
 def disconnect(home: Home, agent: Agent) -> None:
+    for edit in status_lines(home, agent):
+        edits.drop(home, edit)
     record, mine = load(home), of(home, agent)
     own = [agent.own_folder(Path(c.config_folder)) for c in mine] + [agent.own_folder(agent.config_folder())]
     emptied = {Path(folder) for connection in mine for folder in connection.made}

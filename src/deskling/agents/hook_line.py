@@ -21,8 +21,18 @@ def hook_line(home: Home, route: str, variables: Iterable[str]) -> str:
     which Python gives for a missing script, would block the user's prompts, and input left unread shows
     as a hook error.
     """
+    return f"{relay_call(home, route, variables)}; exit 0"
+
+
+def relay_call(home: Home, route: str, variables: Iterable[str] = ()) -> str:
     words = [python().as_posix(), "-I", "-S", home.relay.as_posix(), home.run.as_posix(), route, *variables]
-    return f"{{ {shlex.join(words)} || command -p cat >/dev/null; }} 2>/dev/null; exit 0"
+    return f"{{ {shlex.join(words)} || command -p cat >/dev/null; }} 2>/dev/null"
+
+
+def status_command(home: Home, style: str, agent: str = "") -> str:
+    call = relay_call(home, f"line?{f'agent={agent}&' if agent else ''}style={style}")
+    resting = f"command -p cat {shlex.quote(home.resting_line(style).as_posix())} 2>/dev/null"
+    return f'{{ line=$({call}); [ -n "$line" ] || line=$({resting}); printf \'%s\\n\' "$line"; }}'
 
 
 def install_relay(home: Home) -> None:

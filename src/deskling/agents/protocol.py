@@ -10,6 +10,7 @@ from msgspec import Struct
 from deskling.core.cards import Card, Decision, Kind
 from deskling.core.events import Outcome, SessionEvent
 from deskling.core.session import Origin
+from deskling.edits import Edit
 from deskling.errors import DesklingError
 from deskling.home import Home
 
@@ -125,6 +126,8 @@ class Agent(Protocol):
 
     def hook_config(self, home: Home) -> str:
         """The same hooks, as text to paste into the agent's own settings."""
+
+    def status_line(self, home: Home, config_folder: Path) -> Edit: ...
 
     def records(self, config_folder: Path) -> Records: ...
 

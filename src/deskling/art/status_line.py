@@ -1,11 +1,15 @@
 """One line for a status bar: the buddy, and who else needs you."""
 
 from deskling.art.ascii.sprites import colour, face
-from deskling.art.portrait import Ink, Line
+from deskling.art.portrait import Ink, Line, ansi, plain
+from deskling.core.buddy.record import Buddy
 from deskling.core.labels import HINT, RAINBOW
+from deskling.core.looks import Look
 from deskling.core.text import one_line
 from deskling.core.views import Scene
+from deskling.core.world import UNHATCHED_LOOK
 
+STYLES = ("ansi", "plain", "tmux")
 MOST_NAMED = 3
 COLOURS = {"needs_you": "#e09600", "error": "#e5484d"}
 DONE = "#2fa866"
@@ -33,9 +37,19 @@ def status_line(scene: Scene, own: str = "", hint: bool = False) -> Line:
     return [*line, Ink(f" · {working} {'more ' if own else ''}working")] if working else line
 
 
-def for_tmux(line: Line) -> str:
-    def styled(ink: Ink) -> str:
-        text = ink.text.replace("#", "##")
-        return f"#[fg={ink.colour}{',bold' if ink.bold else ''}]{text}#[default]" if ink.colour else text
+def asleep(buddy: Buddy | None) -> Line:
+    look = buddy.traits.look if buddy else Look(UNHATCHED_LOOK)
+    name = f" {buddy.name} ·" if buddy else ""
+    return [Ink(face(look, "asleep", 0), colour(look)), Ink(f"{name} Deskling is not running")]
 
-    return "".join(map(styled, line))
+
+def styled(line: Line, style: str) -> str:
+    if style == "tmux":
+        return "".join(map(_for_tmux, line)) + "\n"
+    return (ansi if style == "ansi" else plain)([line]) + "\n"
+
+
+def _for_tmux(ink: Ink) -> str:
+    # Colours that suit a terminal's background can't be read on tmux's green bar, so only news has any.
+    text = ink.text.replace("#", "##")
+    return f"#[fg=#000000,bg={ink.colour},bold] {text} #[default]" if ink.bold else text

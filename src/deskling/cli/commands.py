@@ -56,6 +56,14 @@ def status(json: Json = False) -> None:
 
 
 @app.command(rich_help_panel=DAILY)
+def watch() -> None:
+    """The pets in this terminal, with cards that you answer by key."""
+    from deskling.surfaces.terminal.app import run
+
+    run(Home.find())
+
+
+@app.command(rich_help_panel=DAILY)
 def demo() -> None:
     """See it all in half a minute, with made-up sessions."""
     from deskling.cli.demo import demo
@@ -78,6 +86,77 @@ def stop() -> None:
 
     stopped = processes.stop(Home.find())
     print(f"Stopped the {' and the '.join(stopped)}." if stopped else "Deskling was not running.")
+
+
+@app.command(rich_help_panel=PETS)
+def hatch() -> None:
+    """Hatch your buddy. It is the same one every time."""
+    from deskling.cli.buddy import hatch
+
+    hatch(Home.find())
+
+
+@app.command(rich_help_panel=PETS)
+def pet() -> None:
+    """Pet your buddy."""
+    from deskling.cli.buddy import pet
+
+    pet(Home.find())
+
+
+@app.command(rich_help_panel=PETS)
+def card(
+    identity: Annotated[
+        str | None, typer.Option("--id", help="Show what this identity would hatch. Nothing is stored.")
+    ] = None,
+    json: Json = False,
+    png: Annotated[Path | None, typer.Option("--png", help="Write a picture to share.")] = None,
+) -> None:
+    """Show your buddy's rarity, stats and level."""
+    from deskling.cli.buddy import card
+
+    card(Home.find(), identity, json, png)
+
+
+@app.command(rich_help_panel=PETS)
+def rename(name: Annotated[list[str], typer.Argument(metavar="NAME")]) -> None:
+    """Give your buddy another name."""
+    from deskling.cli.buddy import rename
+
+    rename(Home.find(), " ".join(name))
+
+
+@app.command(rich_help_panel=PETS)
+def mute() -> None:
+    """Stop your buddy from speaking unprompted."""
+    from deskling.cli.buddy import mute
+
+    mute(Home.find(), True)
+
+
+@app.command(rich_help_panel=PETS)
+def unmute() -> None:
+    """Let your buddy speak up again."""
+    from deskling.cli.buddy import mute
+
+    mute(Home.find(), False)
+
+
+@app.command(rich_help_panel=PETS)
+def statusline(
+    tmux: Annotated[bool, typer.Option("--tmux", help="For tmux's status bar, not the agent's.")] = False,
+    install: Annotated[
+        bool | None, typer.Option("--install/--uninstall", help="Add it to the bar, or take it out.")
+    ] = None,
+    yes: Yes = False,
+) -> None:
+    """One line for a status bar: your buddy, and who else needs you."""
+    from deskling.cli import statusline
+
+    if install is None:
+        statusline.print_line(Home.find(), tmux)
+    else:
+        (statusline.install if install else statusline.uninstall)(Home.find(), tmux, yes)
 
 
 @app.command(rich_help_panel=PETS)

@@ -2,12 +2,11 @@
 
 import sys
 
-import typer
-
 from deskling import agents
 from deskling.agents import connections
 from deskling.agents.hook_line import install_relay
 from deskling.agents.protocol import Agent
+from deskling.cli.asking import agreed
 from deskling.errors import DesklingError
 from deskling.home import Home
 
@@ -50,7 +49,7 @@ def _connect(home: Home, agent: Agent, yes: bool, dry_run: bool) -> bool:
     if dry_run:
         print("Nothing was changed.")
         return False
-    if not _agreed(f"Connect {agent.title}?", yes):
+    if not agreed(f"Connect {agent.title}?", yes):
         print("Nothing was changed. `deskling connect` asks again.")
         return False
     connections.connect(home, agent, folder, setup)
@@ -61,20 +60,16 @@ def _connect(home: Home, agent: Agent, yes: bool, dry_run: bool) -> bool:
 def disconnect(home: Home, names: list[str], yes: bool) -> None:
     for agent in [agents.find(name) for name in names] or agents.every():
         removals = connections.removals(home, agent)
-        if not removals and not connections.of(home, agent):
+        lines = connections.status_lines(home, agent)
+        if not removals and not lines and not connections.of(home, agent):
             print(f"{agent.title} is not connected.")
             continue
         print(f"Disconnecting {agent.title} will:", *(f"  remove {path}" for path in removals), sep="\n")
+        for edit in lines:
+            print(f"  take the status line out of {edit.path}")
         print("  stop Deskling from reading its files")
-        if _agreed(f"Disconnect {agent.title}?", yes):
+        if agreed(f"Disconnect {agent.title}?", yes):
             connections.disconnect(home, agent)
             print(f"{agent.title} is disconnected. Open sessions keep their hooks until they restart.")
         else:
             print("Nothing was changed.")
-
-
-def _agreed(question: str, yes: bool) -> bool:
-    try:
-        return yes or typer.confirm(question)
-    except typer.Abort as error:
-        raise DesklingError("\nNothing was changed. To go ahead without being asked, add --yes.") from error

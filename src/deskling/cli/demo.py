@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from deskling import agents, client, processes
+from deskling import agents, client, config, processes
 from deskling.agents.claude import demo as script
 from deskling.cli.start import open_desktop
 from deskling.cli.status import status
@@ -21,6 +21,7 @@ def demo() -> None:
     with tempfile.TemporaryDirectory(prefix="deskling-demo-", ignore_cleanup_errors=True) as folder:
         home = Home.at(Path(folder))
         environment = {"DESKLING_HOME": folder, "DESKLING_PORT": "0", "BLUE_PUPPET_PORT": ""}
+        config.change(home.config, "hatch_hint", False)
         try:
             processes.ensure_hub(home, environment)
             _play(home, on_desktop=_open(home, environment))

@@ -10,7 +10,7 @@ from typing import Literal
 
 import msgspec
 
-from deskling import __version__, agents, client, config, processes
+from deskling import __version__, agents, client, config, nest, processes
 from deskling.agents import connections
 from deskling.agents.protocol import Agent
 from deskling.errors import DesklingError
@@ -23,7 +23,7 @@ Finding = tuple[Literal["ok", "note", "PROBLEM"], str]
 def doctor(home: Home) -> bool:
     """Whether all is well."""
     problems = 0
-    for check in (_settings(home), _hub(home), _agents(home), _desktop(home)):
+    for check in (_settings(home), _buddy(home), _hub(home), _agents(home), _desktop(home)):
         for verdict, text in _guarded(check):
             print(f"{verdict:8}{text}")
             problems += verdict == "PROBLEM"
@@ -42,6 +42,11 @@ def _settings(home: Home) -> Iterator[Finding]:
     yield from (("PROBLEM", warning) for warning in warnings)
     if not warnings:
         yield "ok", f"The settings are valid ({home.config})."
+
+
+def _buddy(home: Home) -> Iterator[Finding]:
+    buddy = nest.load(home)
+    yield ("ok", f"{buddy.name} is well.") if buddy else ("note", str(nest.NotHatched()))
 
 
 def _hub(home: Home) -> Iterator[Finding]:

@@ -22,7 +22,11 @@ def start(home: Home) -> None:
         print(notice, file=sys.stderr)
     if not connections.load(home).connections:
         print("No agent is connected yet. Run `deskling connect`, or `deskling demo` to look around.")
-    if not display.has_display():
+    if not display.has_display() and sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
+        from deskling.surfaces.terminal.app import run
+
+        run(home)
+    elif not display.has_display():
         print("There is no display, so only the hub runs. `deskling stop` stops it.")
         status(home, as_json=False)
     elif processes.find(home, "desktop"):

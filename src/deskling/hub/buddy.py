@@ -60,9 +60,7 @@ async def _carry_out(hub: Hub, words: str, transcript: str) -> str:
             hub.read_buddy()
             return f"Your buddy is now called {changed.name}."
         case ("pet" | "card") as choice, "":
-            buddy = nest.load(hub.home)
-            if buddy is None:
-                raise nest.NotHatched
+            buddy = nest.hatched(hub.home)
             if choice == "card":
                 return portrait.ansi(portrait.card(buddy, hub.world.earned))
             hub.apply(e.Petted())

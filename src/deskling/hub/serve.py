@@ -15,7 +15,7 @@ from deskling.agents.hook_line import install_relay
 from deskling.art.clips import look_names
 from deskling.core.events import HubStarted
 from deskling.home import Home, write_atomically
-from deskling.hub import sockets
+from deskling.hub import sockets, status_line
 from deskling.hub.folders import Folders
 from deskling.hub.hub import Hub
 from deskling.hub.liveness import Liveness
@@ -82,6 +82,7 @@ def _restore(hub: Hub, folders: Folders) -> None:
     hub.read_settings()
     folders.watch_file(home.buddy, hub.read_buddy)
     hub.read_buddy()
+    status_line.leave_resting_lines(hub)
     Liveness(hub)
     lookout = Lookout(hub, folders)
     folders.watch_file(home.connections, lookout.read_connections)

@@ -1,22 +1,25 @@
 """`/v1/line`: the status line, drawn here so that the installed command only has to relay it."""
 
 import time
+from contextlib import suppress
 
 from aiohttp import web
 
 from deskling import agents
 from deskling.agents.protocol import Delivery
-from deskling.art import portrait
-from deskling.art.status_line import for_tmux, status_line
+from deskling.art.status_line import STYLES, asleep, status_line, styled
 from deskling.core.views import HINT_SECONDS
 from deskling.errors import DesklingError
+from deskling.home import write_atomically
 from deskling.hub import intake
 from deskling.hub.hub import Hub
 
 
 async def serve(hub: Hub, request: web.Request) -> web.Response:
     """An agent posts what it gives its status line, which also tells how much context is left."""
-    own, body = "", await request.read()
+    own, body, style = "", await request.read(), request.query.get("style", "ansi")
+    if style not in STYLES:
+        raise DesklingError(f"`style` is one of {', '.join(STYLES)}.")
     if "agent" in request.query and body.strip():
         heard = agents.find(request.query["agent"]).hear(Delivery(body, event="StatusLine"))
         if heard:
@@ -24,11 +27,20 @@ async def serve(hub: Hub, request: web.Request) -> web.Response:
             own = heard.origin.key
     session = hub.world.sessions.get(own)
     line = status_line(hub.scene, own, hint=bool(session and time.time() - session.began < HINT_SECONDS))
-    match request.query.get("style", "ansi"):
-        case "ansi":
-            return web.Response(text=portrait.ansi([line]) + "\n")
-        case "plain":
-            return web.Response(text=portrait.plain([line]) + "\n")
-        case "tmux":
-            return web.Response(text=for_tmux(line) + "\n")
-    raise DesklingError("`style` is one of ansi, plain and tmux.")
+    return web.Response(text=styled(line, style))
+
+
+def leave_resting_lines(hub: Hub) -> None:
+    """Keep a sleeping buddy on disk, for the installed command to show once the hub has gone."""
+    drawn: object = ()
+
+    def draw() -> None:
+        nonlocal drawn
+        if hub.world.buddy != drawn:
+            drawn = hub.world.buddy
+            for style in STYLES:
+                with suppress(OSError):
+                    line = styled(asleep(hub.world.buddy), style)
+                    write_atomically(hub.home.resting_line(style), line.encode())
+
+    hub.listeners.append(draw)

@@ -1,6 +1,6 @@
 """Claude Code."""
 
-from deskling.agents.claude import account, hooks, plugin
+from deskling.agents.claude import account, hooks, plugin, status_line
 from deskling.agents.claude.records import ClaudeRecords
 from deskling.agents.protocol import Agent
 
@@ -15,6 +15,7 @@ class Claude:
     own_folder = staticmethod(plugin.own_folder)
     setup = staticmethod(plugin.setup)
     hook_config = staticmethod(plugin.hook_config)
+    status_line = staticmethod(status_line.edit)
     trial = staticmethod(plugin.trial)
     problems = staticmethod(plugin.problems)
     records = staticmethod(ClaudeRecords)

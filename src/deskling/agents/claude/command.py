@@ -2,11 +2,13 @@
 
 import json
 import re
+import shlex
 
 from deskling.agents.protocol import Order, Prompt
 
 # A plugin's command also goes by its full name.
 COMMAND = re.compile(r"\s*/(?:deskling:)?deskling(?:\s+(.*))?", re.DOTALL)
+EXPANSION = "UserPromptExpansion"
 SKILL_FILE = "skills/deskling/SKILL.md"
 # The hook answers before this is expanded. The model sees it only if the hook did not.
 SKILL = """---
@@ -22,12 +24,21 @@ it. Do nothing else.
 
 
 def order(prompt: str, event: str) -> Order | None:
-    def reply(text: str) -> bytes:
-        own = {"hookEventName": event, "suppressOriginalPrompt": True}
-        return json.dumps({"decision": "block", "reason": text, "hookSpecificOutput": own}).encode()
-
     found = COMMAND.fullmatch(prompt)
-    return found and Order((found[1] or "").strip()[:200], reply)
+    return found and Order((found[1] or "").strip()[:200], lambda text: _shown(text, event).encode())
+
+
+def _shown(text: str, event: str) -> str:
+    own = {"hookEventName": event, "suppressOriginalPrompt": True}
+    return json.dumps({"decision": "block", "reason": text, "hookSpecificOutput": own})
+
+
+def expansion_line(relay: str) -> str:
+    """Answers our own command, and no other, when the hub does not, so that it still costs no model call."""
+    down = shlex.quote(_shown("Deskling is not running. `deskling` in a terminal starts it.", EXPANSION))
+    ours = """*'"command_name":"deskling"'* | *'"command_name":"deskling:deskling"'*"""
+    ask = f"""said=$(printf %s "$given" | {relay}); [ -n "$said" ] || said={down}; printf %s "$said\""""
+    return f"given=$(command -p cat); case $given in {ours}) {ask};; esac; exit 0"
 
 
 def prompt(text: str) -> Prompt:

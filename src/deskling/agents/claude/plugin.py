@@ -8,9 +8,9 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from deskling.agents.claude.command import SKILL, SKILL_FILE
+from deskling.agents.claude.command import EXPANSION, SKILL, SKILL_FILE, expansion_line
 from deskling.agents.claude.hooks import NAME, VARIABLES
-from deskling.agents.hook_line import hook_line
+from deskling.agents.hook_line import hook_line, relay_call
 from deskling.agents.protocol import Setup
 from deskling.home import Home
 
@@ -21,7 +21,7 @@ LAST_WITHOUT_INTERRUPT = (2, 1, 296)
 EVENTS = (
     "SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse",
     "PostToolUseFailure", "PostToolBatch", "Notification", "SubagentStart", "SubagentStop", "PreCompact",
-    "PostCompact", "Stop", "StopFailure", "SessionEnd",
+    "PostCompact", "Stop", "StopFailure", "SessionEnd", EXPANSION,
 )  # fmt: skip
 HOOKS_FILE = "hooks/hooks.json"
 
@@ -56,9 +56,10 @@ def _hooks(home: Home, version: Version | None) -> str:
     def entry(event: str) -> list[dict[str, Any]]:
         # A request is held for as long as the terminal's own prompt is up, which may be overnight.
         timeout = 86_400 if event == "PermissionRequest" else 5
-        return [
-            {"hooks": [{"type": "command", "command": hook_line(home, NAME, VARIABLES), "timeout": timeout}]}
-        ]
+        line = hook_line(home, NAME, VARIABLES)
+        if event == EXPANSION:
+            line = expansion_line(relay_call(home, NAME, VARIABLES))
+        return [{"hooks": [{"type": "command", "command": line, "timeout": timeout}]}]
 
     events = (*EVENTS, "Interrupt") if version and version > LAST_WITHOUT_INTERRUPT else EVENTS
     return _json({"hooks": {event: entry(event) for event in events}})

@@ -23,6 +23,7 @@ class Bubble(Panel):
         super().__init__("Deskling bubble")
         self.pinned = False
         self._remark = ""
+        self._heard = ""
         self._lines = [
             label("", bold=True, wrap=True),
             label("", wrap=True),
@@ -52,6 +53,12 @@ class Bubble(Panel):
         if remark:
             self._fade.start(4000 + 60 * len(remark))
         self.changed.emit()
+
+    def hear(self, remark: str) -> None:
+        """The hub says when the buddy's remark begins and ends. One that was clicked away stays away."""
+        if remark != self._heard:
+            self._remark = remark if remark or self._remark == self._heard else self._remark
+            self._heard = remark
 
     def present(self, scene: Scene, keys: tuple[str, ...], theme: Theme) -> None:
         sessions = [scene.sessions[key] for key in keys if key in scene.sessions]

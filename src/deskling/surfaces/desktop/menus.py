@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from deskling import agents
 from deskling.core import events as e
-from deskling.core.commands import Command, Configure, Quit
+from deskling.core.commands import Command, Configure, Hatch, Mute, Quit
 from deskling.core.labels import figures
 from deskling.core.text import one_line
 from deskling.core.views import Scene, SessionView
@@ -42,6 +42,7 @@ class Menus(QObject):
     session_chosen = Signal(str)  # its key
     bubble_wanted = Signal(str)  # a pet's id
     rename_wanted = Signal(str)
+    buddy_name_wanted = Signal()
 
     def __init__(self, errands: Errands, send: Callable[[Command], None]) -> None:
         super().__init__()
@@ -111,8 +112,20 @@ class Menus(QObject):
             add(menu, f"{session.label}: {session.status}", partial(self.session_chosen.emit, session.key))
         menu.addSeparator()
 
+    def _add_buddy(self, menu: QMenu, scene: Scene) -> None:
+        buddy, stay = scene.outline.hatched, scene.outline.settings.stay
+        own = menu.addMenu(literal(f"{buddy.name}, level {buddy.level}") if buddy else "Your buddy")
+        if buddy:
+            add(own, "Pet", self._sending(e.Petted()))
+            add(own, "Give it another name…", self.buddy_name_wanted.emit)
+            add(own, "Mute", self._sending(Mute(not buddy.muted)), buddy.muted)
+        else:
+            add(own, "Hatch", self._sending(Hatch()))
+        add(own, "Stay when no session is live", self._sending(Configure("stay", not stay)), stay)
+
     def _add_switches(self, menu: QMenu, scene: Scene) -> None:
         settings = scene.outline.settings
+        self._add_buddy(menu, scene)
         switches = {
             "do_not_disturb": "Do not disturb",
             "privacy": "Privacy: hide text",

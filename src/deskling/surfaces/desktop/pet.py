@@ -1,6 +1,7 @@
 """One pet's window. It draws only when its picture changes."""
 
 import math
+import time
 from typing import Any
 
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer, Signal
@@ -18,7 +19,8 @@ from PySide6.QtGui import (
 
 from deskling.core.looks import Look, Pose
 from deskling.core.settings import Settings
-from deskling.core.views import PetView
+from deskling.core.shake import Shake
+from deskling.core.views import BLINK_MS, PetView
 from deskling.surfaces.desktop import nameplate
 from deskling.surfaces.desktop.floating import Floating, on_x11, rounded
 from deskling.surfaces.desktop.reels import BADGE_SHARE, Reel, Reels, outline
@@ -32,6 +34,7 @@ FULL_GAZE_AT = 160  # pixels between pet and pointer
 class PetWindow(Floating):
     double_clicked = Signal()
     menu_wanted = Signal(QPoint)
+    shaken = Signal()
     movable = True
 
     def __init__(self, view: PetView, reels: Reels, desk: Desk) -> None:
@@ -50,6 +53,10 @@ class PetWindow(Floating):
         self._body = QRect()
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._advance)
+        self._shake = Shake()
+        self._dark = False  # the half of a blink in which the badge fades
+        self._blinker = QTimer(self, interval=BLINK_MS)
+        self._blinker.timeout.connect(self._blink)
         self.picked_up.connect(self.refresh)
         self.dropped.connect(self.refresh)
 
@@ -62,7 +69,7 @@ class PetWindow(Floating):
         pixels = round(side * ratio)
         self._badge = view.badge and self._reels.badge(view.badge, round(pixels * BADGE_SHARE))
         drawn = (view, side, ratio, self.theme, self.composited, self._badge is None, self._settings.preset)
-        wanted = (view.look, "dragged" if self.dragging else view.pose, pixels)
+        wanted = (view.look, "dragged" if self.dragging and view.pose != "dizzy" else view.pose, pixels)
         changed = drawn != self._drawn
         if changed:
             self._drawn = drawn
@@ -112,8 +119,17 @@ class PetWindow(Floating):
         self._frame = (self._frame + 1) % len(self._reel.clip.frames)
         self._show_frame()
 
+    def _blink(self) -> None:
+        self._dark = not self._dark
+        self.update(self._badge_rect)
+
     def _show_frame(self) -> None:
         self._timer.stop()
+        if not (self.view.blinks and self.isVisible()):
+            self._blinker.stop()
+            self._dark = False
+        elif not self._blinker.isActive():
+            self._blinker.start()
         body = QRegion()
         masked = on_x11() and not self.composited  # or what is transparent would be black
         if self._reel:
@@ -153,7 +169,10 @@ class PetWindow(Floating):
                 if reel.clip.gaze:
                     painter.drawPixmap(self._body.translated(self._gaze), reel.sheet, reel.cell(cell, row=1))
             if self._badge:
+                # With no compositor what is faint comes out dark, which blinks as well.
+                painter.setOpacity(0.25 if self._dark else 1)
                 painter.drawPixmap(self._badge_rect, self._badge)
+                painter.setOpacity(1)
             if event.rect().bottom() > self._body.bottom():
                 painter.drawPixmap(0, self._body.height(), self._plate)
 
@@ -164,6 +183,13 @@ class PetWindow(Floating):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._timer.stop()
+        self._blinker.stop()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        at = event.globalPosition()
+        if self.dragging and self._shake.moved(at.x(), at.y(), time.monotonic()):
+            self.shaken.emit()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from deskling.core import changes
 from deskling.core import events as e
-from deskling.core.commands import Showing
+from deskling.core.commands import Hatch, NameBuddy, Showing
 from deskling.core.places import Box
 from deskling.core.views import Goodbye, PetView, Refusal, Scene
 from deskling.core.world import BUDDY
@@ -21,6 +21,7 @@ from deskling.surfaces.desktop.errands import Errands
 from deskling.surfaces.desktop.floating import Floating, box_of
 from deskling.surfaces.desktop.floor import Floor
 from deskling.surfaces.desktop.glances import Glances
+from deskling.surfaces.desktop.hint import Hint
 from deskling.surfaces.desktop.menus import Menus
 from deskling.surfaces.desktop.pet import PetWindow
 from deskling.surfaces.desktop.pointer import Pointer
@@ -55,6 +56,7 @@ class Stage(QObject):
         self.menus = Menus(self._errands, self._send)
         self.roster = Roster(self._reels)
         self.tray = Tray(self._reels, self.menus)
+        self.hint = Hint()
         self._theme: theme.Theme | None = None
         Floating.composited, self._fullscreen = self._desk.composited(), self._desk.fullscreen()
         self._showing = True
@@ -70,6 +72,9 @@ class Stage(QObject):
         self.menus.session_chosen.connect(self._go_to)
         self.menus.bubble_wanted.connect(lambda pet: self._bubble(pet).toggle())
         self.menus.rename_wanted.connect(self._rename)
+        self.menus.buddy_name_wanted.connect(self._name_buddy)
+        self.hint.clicked.connect(lambda: self._send(Hatch()))
+        self.hint.ended.connect(self._present)
         self.roster.chosen.connect(self._go_to)
         self.roster.menu_wanted.connect(
             lambda key, at: self._open_menu(self.scene.sessions[key].pet, key, at)
@@ -160,6 +165,7 @@ class Stage(QObject):
         pet.clicked.connect(lambda: self._touch(pet.view))
         pet.double_clicked.connect(lambda: self._bubble(view.id).toggle())
         pet.menu_wanted.connect(partial(self._open_pet_menu, pet))
+        pet.shaken.connect(lambda: self._send(e.Shaken(view.id)))
         pet.dropped.connect(lambda: self._drop(pet, _spot_name(pet.view)))
         return pet
 
@@ -175,7 +181,13 @@ class Stage(QObject):
 
     def _present_bubbles(self, colours: theme.Theme) -> None:
         avoid = [self.dealer.card.box] if self.dealer.card else []
+        for id, pet in self.pets.items():
+            if pet.view.remark or id in self.bubbles:
+                self._bubble(id).hear(pet.view.remark)
         for id, bubble in list(self.bubbles.items()):
+            if not bubble.wanted and id in self.pets and self.pets[id].view.remark:
+                bubble.hide()
+                continue
             if not bubble.wanted or (id not in self.pets and id != LIST):
                 _discard(self.bubbles.pop(id))
                 continue
@@ -188,6 +200,11 @@ class Stage(QObject):
             self._floor.put_beside(bubble, anchor, avoid)
             bubble.setVisible(not self._covered(anchor) and not any(bubble.box.overlap(box) for box in avoid))
             avoid.append(bubble.box)
+        hinting = self.hint.fresh and self.scene.outline.hint and BUDDY in self.pets and not avoid
+        if hinting:
+            self.hint.theme = colours
+            self._floor.put_beside(self.hint, self._anchor(BUDDY), [])
+        self.hint.setVisible(hinting and not self._covered(self._anchor(BUDDY)))
 
     def _anchor(self, pet: str) -> Box:
         window: Floating | None = self.pets.get(pet)
@@ -254,12 +271,20 @@ class Stage(QObject):
         menu.popup(at)
 
     def _rename(self, pet: str) -> None:
+        editor = self._edit(pet, "New name, or empty for the project's")
+        editor.entered.connect(lambda name: self._send(e.Renamed(pet, name[:100])))
+
+    def _name_buddy(self) -> None:
+        editor = self._edit(BUDDY, "Your buddy's new name")
+        editor.entered.connect(lambda name: name.strip() and self._send(NameBuddy(name)))
+
+    def _edit(self, pet: str, hint: str) -> Editor:
         anchor = self._anchor(pet)
         place = QRect(anchor.x + anchor.width - 220, anchor.y - 36, 220, 32)
         if anchor.y < 40 or place.x() < 0:
             place.moveTo(anchor.x, anchor.bottom + 4 if anchor.y < 40 else place.y())
-        self._editor = Editor(self._desk, place, "", "New name, or empty for the project's")
-        self._editor.entered.connect(lambda name: self._send(e.Renamed(pet, name[:100])))
+        self._editor = Editor(self._desk, place, "", hint)
+        return self._editor
 
 
 def _spot_name(view: PetView) -> str:

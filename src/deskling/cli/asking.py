@@ -1,0 +1,18 @@
+"""Showing a change and asking before it is made."""
+
+import typer
+
+from deskling.core.text import visible
+from deskling.errors import DesklingError
+
+
+def agreed(question: str, yes: bool) -> bool:
+    try:
+        return yes or typer.confirm(question)
+    except typer.Abort as error:
+        raise DesklingError("\nNothing was changed. To go ahead without being asked, add --yes.") from error
+
+
+def show(lines: list[str]) -> None:
+    for line in lines:
+        print(f"    | {visible(line)}")

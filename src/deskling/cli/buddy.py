@@ -1,0 +1,91 @@
+"""The buddy's commands. They work with or without a hub, which watches the buddy's file."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from rich.console import Console
+from rich.live import Live
+from rich.style import Style
+from rich.text import Text
+
+from deskling import client, nest
+from deskling.agents import identity
+from deskling.art import portrait
+from deskling.art.ascii import scenes
+from deskling.core.buddy import lines
+from deskling.core.buddy.record import Buddy, hatched_from, level
+from deskling.core.chance import Dice
+from deskling.core.events import Petted
+from deskling.home import Home
+from deskling.hub.store import earned
+
+
+def hatch(home: Home) -> None:
+    buddy, new = nest.hatch(home, lambda: identity.find(home))
+    if new:
+        _play(buddy, scenes.hatching(buddy.traits.look), "", keep=False)
+    print(f"The egg cracks, and out comes {buddy.name}!" if new else f"You already have {buddy.name}.")
+    _print(portrait.card(buddy, earned(home.database)))
+
+
+def pet(home: Home) -> None:
+    buddy = nest.hatched(home)
+    with suppress(client.HubDown):
+        client.call(home, "/v1/commands", Petted())
+    words = Dice.of(buddy.traits.seed, time.time()).pick(lines.LINES["petted"])
+    _play(buddy, scenes.petting(buddy.traits.look), f"{buddy.name}: {words}", keep=True)
+
+
+def card(home: Home, given: str | None, as_json: bool, png: Path | None) -> None:
+    own = given is None
+    buddy = nest.hatched(home) if given is None else hatched_from(identity.checked(given), 0)
+    tokens = earned(home.database) if own else None
+    if png:
+        from deskling.art.poster import poster
+
+        poster(buddy, tokens).save(png, "PNG")
+    if as_json:
+        fields = {"identity": buddy.identity, **msgspec.structs.asdict(buddy.traits)}
+        if tokens is not None:
+            fields |= msgspec.structs.asdict(buddy) | {"level": level(tokens), "tokens": tokens}
+        print(msgspec.json.encode(fields).decode())
+    elif png:
+        print(f"Wrote {png}.")
+    else:
+        _print(portrait.card(buddy, tokens))
+
+
+def mute(home: Home, muted: bool) -> None:
+    print(lines.muting(nest.mute(home, muted).name, muted))
+
+
+def rename(home: Home, name: str) -> None:
+    print(f"Your buddy is now called {nest.rename(home, name).name}.")
+
+
+def _text(picture: list[portrait.Line]) -> Text:
+    rows = (
+        Text.assemble(*((ink.text, Style(color=ink.colour or None, bold=ink.bold)) for ink in line))
+        for line in picture
+    )
+    return Text("\n", no_wrap=True, overflow="crop").join(rows)
+
+
+def _print(picture: list[portrait.Line]) -> None:
+    Console().print(_text(picture))
+
+
+def _play(buddy: Buddy, frames: Sequence[tuple[scenes.Frame, int]], words: str, keep: bool) -> None:
+    """With no terminal to animate in, one frame at most."""
+    console = Console()
+    if not console.is_terminal or console.is_dumb_terminal:
+        if keep:
+            _print(portrait.beside(buddy, frames[len(frames) // 2][0], words))
+        return
+    with Live(console=console, auto_refresh=False, transient=not keep) as live:
+        for rows, ms in frames:
+            live.update(_text(portrait.beside(buddy, rows, words)), refresh=True)
+            time.sleep(ms / 1000)

@@ -1,0 +1,76 @@
+"""`deskling statusline`: print the line, or install it."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+from deskling import agents, client, edits, nest
+from deskling.agents.hook_line import install_relay, status_command
+from deskling.art.status_line import asleep, styled
+from deskling.cli.asking import agreed, show
+from deskling.home import Home, write_atomically
+
+# Reading the file again must not add the line twice. tmux's own length and interval would cut it off or let
+# it go stale.
+TMUX_LINES = """set -g @deskling {script}
+if -F '#{{m:*@deskling*,#{{status-right}}}}' '' 'set -ga status-right " #(. #{{q:@deskling}})"'
+if -F '#{{e|<:#{{status-right-length}},120}}' 'set -g status-right-length 120'
+if -F '#{{e|>:#{{status-interval}},5}}' 'set -g status-interval 5'"""
+
+
+def print_line(home: Home, tmux: bool) -> None:
+    style = "tmux" if tmux else "plain" if os.environ.get("NO_COLOR") else "ansi"
+    given = b"" if tmux or not sys.stdin or sys.stdin.isatty() else sys.stdin.buffer.read()
+    try:
+        line = client.call(home, f"/v1/line?agent={agents.FIRST}&style={style}", given)
+    except client.HubDown:
+        line = styled(asleep(nest.load(home)), style).encode()
+    sys.stdout.buffer.write(line)
+
+
+def _edit(home: Home, tmux: bool) -> edits.Edit:
+    if not tmux:
+        agent = agents.find(agents.FIRST)
+        return agent.status_line(home, agent.config_folder())
+    config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    places = (Path.home() / ".tmux.conf", config / "tmux" / "tmux.conf")
+    path = next((place for place in places if place.exists()), places[0])
+    script = "'" + str(home.tmux_line).replace("'", "'\"'\"'") + "'"
+    return edits.block(path, TMUX_LINES.format(script=script))
+
+
+def install(home: Home, tmux: bool, yes: bool) -> None:
+    edit = _edit(home, tmux)
+    if changes := edits.adding(edit):
+        print(f"This changes {edit.path}, and keeps any status line that you have:")
+        show(changes)
+        if not agreed("Install the status line?", yes):
+            print("Nothing was changed.")
+            return
+    install_relay(home)
+    if tmux:
+        write_atomically(home.tmux_line, f"{status_command(home, 'tmux')} </dev/null\n".encode())
+    edits.add(home, edit)
+    if not changes:
+        print("The status line is already installed.")
+        return
+    print("Installed.", *edits.backup_note(home, edit))
+    if tmux:
+        print(f"To see it now: tmux source-file {shlex.quote(str(edit.path))}")
+
+
+def uninstall(home: Home, tmux: bool, yes: bool) -> None:
+    edit = _edit(home, tmux)
+    if not (changes := edits.dropping(home, edit)):
+        print(f"The status line is not installed in {edit.path}.")
+        return
+    print(f"This changes {edit.path}:")
+    show(changes)
+    if not agreed("Remove the status line?", yes):
+        print("Nothing was changed.")
+        return
+    edits.drop(home, edit)
+    if tmux:
+        write_atomically(home.tmux_line, b"")  # a running tmux goes on asking for it
+    print("Removed.")

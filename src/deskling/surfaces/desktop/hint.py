@@ -1,0 +1,37 @@
+"""The rainbow invitation to hatch. A click on it does."""
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QFontMetrics, QLinearGradient, QPainter, QPaintEvent, QPen
+
+from deskling.core.labels import RAINBOW
+from deskling.core.views import HINT_SECONDS
+from deskling.surfaces.desktop.floating import Panel
+from deskling.surfaces.desktop.theme import font
+
+WORDS = "Click to hatch your buddy"
+
+
+class Hint(Panel):
+    ended = Signal()
+
+    def __init__(self) -> None:
+        super().__init__("Deskling hint")
+        self.fresh = True
+        self.setAccessibleName(WORDS)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFixedSize(QFontMetrics(font(14, bold=True)).horizontalAdvance(WORDS) + 32, 38)
+        QTimer.singleShot(HINT_SECONDS * 1000, self, self._end)
+
+    def _end(self) -> None:
+        self.fresh = False
+        self.ended.emit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        rainbow = QLinearGradient(16, 0, self.width() - 16, 0)
+        for index, colour in enumerate(RAINBOW):
+            rainbow.setColorAt(index / (len(RAINBOW) - 1), QColor(colour))
+        with QPainter(self) as painter:
+            painter.setFont(font(14, bold=True))
+            painter.setPen(QPen(rainbow, 1))
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, WORDS)

@@ -1,0 +1,1 @@
+"""`deskling watch`: the pets in a terminal."""

@@ -1,0 +1,289 @@
+"""Puts the hub's scene in the terminal, and passes on the user's keys."""
+
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
+
+from textual import events
+from textual.app import App, ComposeResult
+from textual.containers import Container, Vertical
+from textual.geometry import Region
+from textual.message import Message
+from textual.widgets import Input
+
+from deskling import processes
+from deskling.art.ascii import scenes, sprites
+from deskling.core import changes
+from deskling.core import events as e
+from deskling.core.cards import Decision
+from deskling.core.commands import Decide, Hatch
+from deskling.core.views import BLINK_MS, HINT_SECONDS, Goodbye, Refusal, Scene, SessionView
+from deskling.errors import DesklingError
+from deskling.home import Home
+from deskling.surfaces.link import Link, Lost, News
+from deskling.surfaces.terminal import rows
+from deskling.surfaces.terminal.board import AMBER, BLUE, Board, Line
+from deskling.surfaces.terminal.card import Card
+from deskling.surfaces.terminal.choice import Choice
+
+WIDE = 100
+TALLEST = 1000
+MESSAGE_SECONDS = 8
+LONGEST_ANSWER = 4000
+
+
+class Heard(Message):
+    def __init__(self, news: News) -> None:
+        super().__init__()
+        self.news = news
+
+
+class Watch(App[None]):
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+    AUTO_FOCUS = None
+    CSS = """
+    Screen, Board, Input, Input:focus { background: ansi_default; color: ansi_default; }
+    Board { overflow: hidden scroll; scrollbar-size: 0 0; }
+    #header { height: 2; }
+    #keys, #title { height: 1; }
+    #middle, #sessions, #card { height: 1fr; width: 1fr; }
+    #asking { display: none; width: 1fr; max-height: 75%; padding: 0 1; }
+    .wide #middle { layout: horizontal; }
+    .wide #asking { max-height: 100%; }
+    Input { display: none; height: 1; border: none; padding: 0 1; }
+    Input:focus { border: none; }
+    """
+
+    def __init__(self, home: Home) -> None:
+        super().__init__(ansi_color=True)
+        self._home, self._link, self._choice = home, Link(home, self._tell), Choice()
+        self._header, self._list, self._keys = Board("header"), Board("sessions"), Board("keys")
+        self._title, self._card = Board("title"), Board("card")
+        self._asking = Vertical(self._title, self._card, id="asking")
+        self._input = Input(max_length=LONGEST_ANSWER, disabled=True)
+        self._step, self._lit, self._began = 0, True, time.monotonic()
+        self._message, self._message_until = "", 0.0
+        self._laid_out: object = None
+        self._typing_for: Card | None = None
+        self._film: Sequence[tuple[scenes.Frame, int]] = ()
+        self._in_view: object = None
+
+    def compose(self) -> ComposeResult:
+        yield from (self._header, Container(self._list, self._asking, id="middle"), self._input, self._keys)
+
+    def on_mount(self) -> None:
+        self._link.start()
+        self.set_interval(sprites.STEP_MS / 1000, self._tick)
+        self._blinker = self.set_interval(BLINK_MS / 1000, self._blink, pause=True)
+
+    def on_unmount(self) -> None:
+        self._link.close()
+
+    def _tell(self, news: News) -> None:
+        """In the link's thread."""
+        self.post_message(Heard(news))
+        if isinstance(news, Lost) and processes.crashed(self._home, "hub"):
+            with suppress(DesklingError):
+                processes.ensure_hub(self._home)
+
+    def on_heard(self, heard: Heard) -> None:
+        news, old = heard.news, self._choice.scene
+        if isinstance(news, Goodbye):
+            self.exit(message="Deskling was stopped.")
+        elif isinstance(news, Refusal):
+            self._say(news.error)
+        else:
+            scene = news if isinstance(news, Scene) else changes.unreachable(old)
+            if scene.outline.hatched and old.outline.looks and not old.outline.hatched:
+                self._play(scenes.hatching(scene.outline.buddy))
+            self._choice.follow(scene, time.monotonic())
+            self._draw()
+
+    def _tick(self) -> None:
+        choice, now = self._choice, time.monotonic()
+        self._step += choice.scene.outline.settings.preset != "still"
+        choice.follow(choice.scene, now)
+        if choice.card and choice.card.request.hold_until is not None and choice.reading(now):
+            self._link.send(e.Attended(choice.card.request.key, choice.card.request.id))
+        self._draw()
+
+    def _blink(self) -> None:
+        self._lit = not self._lit
+        self._draw_header()
+
+    def _say(self, message: str) -> None:
+        self._message, self._message_until = message, time.monotonic() + MESSAGE_SECONDS
+
+    def _play(self, film: Sequence[tuple[scenes.Frame, int]]) -> None:
+        self._film = film
+        if film:
+            self.set_timer(film[0][1] / 1000, lambda: self._play(film[1:]) if self._film is film else None)
+        self._draw()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._draw)
+
+    def _draw(self) -> None:
+        self.screen.set_class(self.size.width >= WIDE, "wide")
+        self._draw_header()
+        self._draw_card()
+        self._draw_list()
+        self._keys.show([self._hints()])
+
+    def _draw_header(self) -> None:
+        outline, now = self._choice.scene.outline, time.monotonic()
+        blinks = outline.mood == "attention" and outline.settings.preset != "still"
+        self._blinker.resume() if blinks else self._blinker.pause()
+        message = self._message if now < self._message_until else ""
+        hint = outline.hint and now - self._began < HINT_SECONDS
+        self._header.show(rows.header(outline, self._step, self._lit or not blinks, message, hint))
+
+    def _draw_list(self) -> None:
+        scene, chosen, (width, height) = self._choice.scene, self._choice.session, self._list.size
+        if not scene.sessions or (self._film and not scene.requests):
+            outline = scene.outline
+            frame = (
+                self._film[0][0] if self._film else sprites.sprite(outline.buddy, outline.pose, self._step)
+            )
+            self._list.show(rows.alone(scene, frame, width, height))
+            return
+        sessions, now = scene.in_order(), time.time()
+        large = self.size.width >= WIDE and len(sessions) * sprites.HEIGHT <= height
+        self._list.show(
+            [line for s in sessions for line in rows.session(s, s is chosen, large, width, self._step, now)]
+        )
+        each = sprites.HEIGHT if large else rows.FACE_ROWS
+        place = Region(0, sessions.index(chosen) * each if chosen else 0, 1, each)
+        if (place, height) != self._in_view:
+            self._in_view = (place, height)
+            self.call_after_refresh(self._list.scroll_to_region, place, animate=False, force=True)
+
+    def _draw_card(self, again: bool = False) -> None:
+        card, width = self._choice.card, self._card.size.width
+        if self._typing_for not in (None, card):
+            self._stop_typing()
+        if self._asking.display != (card is not None):
+            self._asking.display = card is not None
+            self.call_after_refresh(self._draw)
+        elif card and (again or (card, width) != self._laid_out):
+            self._laid_out = (card, width)
+            lines, row = card.lines(width)
+            self._card.show(lines)
+            self._asking.styles.height = min(len(lines) + 2, TALLEST)
+            self.call_after_refresh(self._card.scroll_to, y=row, animate=False, force=True)
+            self.call_after_refresh(self._draw)
+        if card:
+            more = f" {self._card.below} more lines: space " if self._card.below else ""
+            title = rows.fit(card.title(), max(2, width - len(more) - 4)).rstrip()
+            rule = rows.fit(f"─ {title} {'─' * width}", width + 1)[: -1 - len(more) or None]
+            self._title.show([((rule, f"bold {AMBER}"), (more, "bold reverse"))])
+        else:
+            self._card.show(())
+
+    def _hints(self) -> Line:
+        choice = self._choice
+        keys = choice.card.keys() if choice.card else []
+        if self._typing_for:
+            keys = [("enter", "send"), ("esc", "back")]
+        else:
+            keys += [("enter", "go there")] if choice.session else []
+            keys += [("s", "seen")] if choice.session and choice.session.unread else []
+            keys += [("↑↓", "select")] if len(choice.scene.sessions) > 1 else []
+            keys += [] if choice.card else [("p", "pet") if choice.scene.outline.hatched else ("h", "hatch")]
+            keys.append(("q", "quit"))
+        return tuple(span for key, does in keys for span in ((f" {key}", f"bold {BLUE}"), (f" {does} ", "")))
+
+    def on_key(self, event: events.Key) -> None:
+        choice, key, now = self._choice, event.key, time.monotonic()
+        may_answer, session = choice.pressed(now), choice.session
+        if self._typing_for and key not in ("escape", "tab", "ctrl+c"):
+            return
+        if key in ("q", "ctrl+c"):
+            self.exit()
+        elif self._typing_for:
+            if key == "escape":
+                self._stop_typing()
+        elif key in ("up", "k", "down", "j"):
+            choice.move(-1 if key in ("up", "k") else 1, now)
+        elif key in ("space", "pagedown", "b", "pageup"):
+            page = max(1, self._card.size.height - 1) * (1 if key in ("space", "pagedown") else -1)
+            self._card.scroll_relative(y=page, animate=False, force=True, immediate=True)
+        elif key == "enter" and session:
+            threading.Thread(target=self._jump, args=(session,), daemon=True).start()
+        elif key == "s" and session:
+            self._link.send(e.Seen(session.key))
+        elif key == "p" and choice.scene.outline.hatched:
+            self._link.send(e.Petted())
+            self._play(scenes.petting(choice.scene.outline.buddy))
+        elif key == "h" and not choice.card:
+            self._link.send(Hatch())
+        elif key == "v":
+            choice.reveal(now)
+        elif choice.card and may_answer:
+            self._answer(choice.card, key)
+        event.prevent_default()
+        self._draw()
+
+    def on_click(self, event: events.Click) -> None:
+        sessions = self._choice.scene.in_order()
+        if event.widget is self._list and sessions and not self._typing_for:
+            index = (event.y + self._list.scroll_offset.y) * len(sessions) // len(self._list.lines)
+            self._choice.select(sessions[min(index, len(sessions) - 1)].key, time.monotonic())
+            self._draw()
+
+    def _answer(self, card: Card, key: str) -> None:
+        questions = card.request.card.questions
+        if key == "y":
+            approval = card.approval()
+            self._decide(card, approval) if approval else self._say("Answer each question first.")
+        elif key == "n":
+            self._decide(card, Decision("deny"))
+        elif key == "a" and card.request.card.always:
+            self._decide(card, Decision("allow", always=True))
+        elif key == ("t" if questions else "r"):
+            self._typing_for = card
+            self._input.placeholder = "Your own answer" if questions else "Why not? Enter denies it"
+            self._input.display, self._input.disabled, self._input.value = True, False, ""
+            self.screen.set_focus(self._input)
+        elif questions and (key == "tab" or key in set("123456789")):
+            card.move_on() if key == "tab" else card.pick(int(key) - 1)
+            self._draw_card(again=True)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        card = self._typing_for
+        self._stop_typing()
+        if card and card.request.card.questions:
+            card.type(event.value)
+            self._draw_card(again=True)
+        elif card:
+            self._decide(card, Decision("deny", event.value))
+        self._draw()
+
+    def _stop_typing(self) -> None:
+        self._typing_for, self._input.display, self._input.disabled = None, False, True
+
+    def _decide(self, card: Card, decision: Decision) -> None:
+        self._link.send(Decide(card.request.id, decision))
+        self._choice.answered(time.monotonic())
+
+    def _jump(self, session: SessionView) -> None:
+        from deskling.system.desk import open_desk
+        from deskling.system.jump import jump
+
+        try:
+            if not session.ended:
+                with closing(open_desk()) as desk:
+                    jump(desk, session.terminal)
+            self._link.send(e.Seen(session.key))
+        except DesklingError as error:
+            self.post_message(Heard(Refusal(str(error))))
+
+
+def run(home: Home) -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise DesklingError("`deskling watch` needs a terminal. In a script, use `deskling status`.")
+    processes.ensure_hub(home)
+    Watch(home).run()

@@ -1,0 +1,102 @@
+"""The header and the list of sessions, as lines."""
+
+from rich.cells import cell_len, set_cell_size
+
+from deskling.art.ascii import sprites
+from deskling.core.labels import HINT, RAINBOW, figures
+from deskling.core.looks import Badge
+from deskling.core.text import duration, one_line
+from deskling.core.views import Outline, Scene, SessionView
+from deskling.surfaces.terminal.board import AMBER, BLUE, GREEN, RED, VIOLET, Line, Span
+
+# A mark tells the state where there is no colour.
+BADGES: dict[Badge | None, Span] = {
+    "needs_you": ("?", f"bold {AMBER}"),
+    "error": ("!", f"bold {RED}"),
+    "done": ("✓", GREEN),
+    "working": ("*", BLUE),
+    "unsure": ("~", BLUE),
+    "background": ("&", VIOLET),
+    "offline": ("x", RED),
+    None: (" ", ""),
+}
+FACE_ROWS = 2
+
+
+def fit(text: str, cells: int) -> str:
+    line = one_line(text, 400)
+    return set_cell_size(line, cells) if cell_len(line) <= cells else set_cell_size(line, cells - 1) + "…"
+
+
+def header(outline: Outline, step: int, lit: bool, message: str, hint: bool) -> list[Line]:
+    """`lit` is false in the dark half of the badge's blink."""
+    buddy = outline.hatched
+    mark, style = BADGES[outline.badge]
+    first: Line = (
+        (f" {sprites.face(outline.buddy, outline.pose, step)} ", sprites.colour(outline.buddy)),
+        (buddy.name if buddy else "Deskling", "bold"),
+        (f" level {buddy.level}  " if buddy else "  ", "dim"),
+        (f"{mark if lit else ' '} " if outline.badge else "", style),
+        (outline.summary, ""),
+        ("  (do not disturb)" if outline.settings.do_not_disturb else "", "dim"),
+    )
+    second: Line = ()
+    if message:
+        second = ((f" {one_line(message, 400)}", "bold"),)
+    elif outline.remark:
+        second = ((f" “{outline.remark}”", "italic"),)
+    elif hint:
+        words = f" {HINT}, or press h"
+        second = tuple((c, RAINBOW[(i // 3 - step) % len(RAINBOW)]) for i, c in enumerate(words))
+    elif outline.notices:
+        second = ((f" {one_line(outline.notices[0], 400)}", AMBER),)
+    return [first, second]
+
+
+def session(s: SessionView, chosen: bool, large: bool, width: int, step: int, now: float) -> list[Line]:
+    mark, style = BADGES[s.badge]
+    waits = s.state == "needs_you" or s.unread
+    age = f"{'waiting ' if waits else ''}{duration(now - s.since)}"
+    bar: Span = ("▌", f"bold {BLUE}") if chosen else (" ", "")
+    name_style = "bold" if waits or chosen else ""
+    status = f"{s.status}{', snoozed' if s.hushed else ''}"
+    colour = sprites.colour(s.look)
+    if not large:
+        room = max(12, width - sprites.FACE_WIDTH - 2)
+        name, when = min(24, room // 3), min(20, room // 3)
+        face = sprites.face(s.look, s.pose, step).center(sprites.FACE_WIDTH)
+        about = " · ".join(filter(None, (s.detail, s.prompt)))
+        return [
+            (
+                bar,
+                (f"{face} ", colour),
+                (fit(s.label, name) + " ", name_style),
+                (f"{mark} {fit(status, max(2, room - name - when - 4))}", style),
+                (age.rjust(when), "bold" if waits else "dim"),
+            ),
+            (bar, (" " * (sprites.FACE_WIDTH + 1) + fit(about, room - 1), "dim")),
+        ]
+    room = width - sprites.WIDTH - 3
+    facts: list[Line] = [
+        (),
+        ((fit(s.label, room), name_style),),
+        ((f"{mark} {status}".strip(), style), (f" · {age}", "bold" if waits else "dim")),
+        *(((fit(text, room), "dim"),) for text in (s.detail, s.prompt, figures(s)) if text),
+    ]
+    facts += [()] * (sprites.HEIGHT - len(facts))
+    rows = sprites.sprite(s.look, s.pose, step)
+    return [(bar, (f"{row} ", colour), *fact) for row, fact in zip(rows, facts, strict=True)]
+
+
+def alone(scene: Scene, frame: tuple[str, ...], width: int, height: int) -> list[Line]:
+    """The buddy in the middle, for when there is nothing to list."""
+    colour = sprites.colour(scene.outline.buddy)
+    words = "Sessions appear here as they start." if not scene.sessions else ""
+    if scene.outline.badge == "offline":
+        words = "Waiting for the hub. `deskling` starts it."
+    return [
+        *[()] * max(0, (height - len(frame)) // 2 - 1),
+        *(((" " * ((width - sprites.WIDTH) // 2) + row, colour),) for row in frame),
+        (),
+        ((words.center(width), "dim"),),
+    ]

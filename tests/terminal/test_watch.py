@@ -1,0 +1,157 @@
+"""`deskling watch` in real tmux."""
+
+import re
+import sys
+import time
+
+import pytest
+from rich.cells import cell_len
+
+from deskling import client
+from deskling.surfaces.terminal.choice import GUARD
+from tests.rig.hub import bash, decision_in, deskling, payload
+from tests.rig.needs import until
+from tests.rig.tmux import Pane, tmux
+
+pytestmark = pytest.mark.usefixtures("own_tmux")
+
+
+def watch(folder, width=80, height=24, before=""):
+    line = f"{before} {sys.executable} -m deskling watch; echo exit $?; sleep 600"
+    pane = Pane(line, folder, width, height)
+    pane.see("q quit")
+    return pane
+
+
+def answer(pane, words, *keys):
+    pane.see(words)
+    time.sleep(GUARD + 0.3)
+    pane.press(*keys)
+
+
+def test_sessions_are_in_queue_order_with_faces_when_narrow_and_sprites_when_wide(hub, user_home):
+    hub.hook(payload("UserPromptSubmit", "a", prompt="直して 🎉 " * 30, cwd="/c/文档"))
+    hub.hook(payload("Stop", "b", cwd="/c/shop"))
+    hub.hook(payload("StopFailure", "c", cwd="/c/blog"))
+    pane = watch(user_home, before="NO_COLOR=1")
+    pane.see("thinking")
+    rows = [row for row in pane.screen().splitlines() if re.search(r"\d s$", row)]
+    assert [re.search("blog|shop|文档", row)[0] for row in rows] == ["blog", "shop", "文档"]
+    assert len({cell_len(row) for row in rows}) == 1 and ["waiting" in row for row in rows] == [
+        True,
+        True,
+        False,
+    ]
+    assert not re.search(r"\x1b\[([\d;]*;)?(3[0-8]|4[0-8]|9[0-7])[;m]", pane.screen("-e"))
+    assert "/\\.---./\\" not in pane.screen()
+    tmux("resize-window", "-t", pane.id, "-x", "100", "-y", "30")
+    pane.see("/\\.---./\\")
+
+
+def test_a_card_is_whole_and_its_text_cannot_steer_the_terminal(hub, user_home):
+    pane = watch(user_home)
+    middle = "\n".join(f"echo line {number}" for number in range(20))
+    _, reply = hub.ask(bash(f"echo \x1b]2;owned\x07\x9b2J [red]x\n{middle}\n{'a' * 200}THE END"))
+    pane.see("echo ⟨U+001B⟩]2;owned⟨U+0007⟩⟨U+009B⟩2J [red]x")
+    answer(pane, "more lines", "Space")
+    pane.see("THE END")
+    assert "".join(re.findall(r"[│↪] (a+)", pane.screen())) == "a" * 200
+    assert "owned" not in tmux("display", "-t", pane.id, "-p", "#{pane_title}")
+    pane.press("r")
+    pane.see("Why not?")
+    pane.press("-l", "not yet, q")
+    pane.see("not yet, q")
+    pane.press("Enter")
+    assert "not yet, q" in decision_in(reply)["message"]
+
+
+def test_one_key_answers_one_request(hub, user_home):
+    pane = watch(user_home)
+    _, first = hub.ask(bash("echo first", "a"))
+    second_id, second = hub.ask(bash("echo second", "b"))
+    answer(pane, "echo first", "y", "y")
+    assert decision_in(first) == {"behavior": "allow"}
+    pane.see("echo second")
+    assert [request["id"] for request in hub.requests()] == [second_id]
+    answer(pane, "echo second", "n")
+    assert decision_in(second)["behavior"] == "deny"
+
+
+def test_questions_take_choices_and_typed_answers(hub, user_home):
+    options = [{"label": "Ham", "description": ""}, {"label": "Egg", "description": "Fried"}]
+    questions = [
+        {"question": "Base?", "options": options, "multiSelect": False},
+        {"question": "Extras?", "options": options, "multiSelect": True},
+    ]
+    pane = watch(user_home)
+    _, reply = hub.ask(
+        payload("PermissionRequest", tool_name="AskUserQuestion", tool_input={"questions": questions})
+    )
+    answer(pane, "Extras?", "y")
+    pane.see("Answer each question first.")
+    pane.press("2", "1", "t")
+    pane.see("Your own answer")
+    pane.press("Kale", "Enter")
+    pane.see("t Kale")
+    pane.press("y")
+    assert decision_in(reply)["updatedInput"]["answers"] == {"Base?": "Egg", "Extras?": "Ham, Kale"}
+
+
+def test_privacy_veils_a_card_and_a_veiled_card_takes_no_answer(hub, user_home):
+    hub.configure(privacy=True)
+    pane = watch(user_home)
+    hub.ask(bash("echo secret"))
+    pane.see("Hidden by the privacy switch")
+    assert "secret" not in pane.screen()
+    answer(pane, "v show", "y", "v")
+    pane.see("echo secret")
+    assert len(hub.requests()) == 1
+
+
+def test_it_says_when_the_hub_is_gone_comes_back_with_it_and_leaves_on_stop(hub, user_home):
+    hub.hook(payload("Stop", cwd="/c/shop"))
+    pane = watch(user_home)
+    pane.see("shop")
+    hub.process.terminate()
+    pane.see("can't reach the hub")
+    assert "shop" not in pane.screen()
+    hub.process.wait()
+    hub.start()
+    pane.see("shop")
+    hub.kill()
+    until(lambda: client.running(hub.home), "a crashed hub to be restarted")
+    hub.hook(payload("Stop", "later", cwd="/c/blog"))
+    pane.see("blog")
+    deskling("stop")
+    pane.see("exit 0")
+
+
+def test_with_no_display_deskling_is_the_terminal_view_and_the_buddy_hatches_there(hub, user_home):
+    pane = Pane(
+        f"PATH=/usr/bin:/bin {sys.executable} -m deskling; echo exit $?; sleep 600", user_home, 80, 24
+    )
+    pane.see("waiting in its egg")
+    pane.press("h")
+    pane.see("Hello! I'm Bixwick.")
+    pane.see("@   @")
+    pane.press("p")
+    pane.see("♥")
+    pane.press("q")
+    pane.see("exit 0")
+
+
+def test_enter_goes_to_the_sessions_pane_and_marks_its_result_seen(hub, user_home):
+    pane = watch(user_home)
+    other = tmux("new-window", "-dP", "-F", "#{pane_id}", "sleep 600").strip()
+    Pane("TMUX= tmux attach -t " + pane.id, user_home)
+    until(lambda: tmux("list-clients"), "a client")
+    socket = tmux("display", "-p", "#{socket_path}").strip()
+    hub.hook(payload("Stop", cwd="/c/shop"), TMUX=f"{socket},1,0", TMUX_PANE=other)
+    pane.see("shop")
+    pane.press("Enter")
+    hub.wait_for(unread=False)
+    assert tmux("list-clients", "-F", "#{pane_id}").strip() == other
+
+
+def test_in_a_script_it_says_what_to_use():
+    assert "deskling status" in deskling("watch", check=False).stderr
