@@ -6,9 +6,10 @@ import resource
 import statistics
 import subprocess
 import tempfile
+import time
 
 from deskling import agents, processes
-from deskling.agents.hook_line import python
+from deskling.agents.hook_line import python, status_command
 from deskling.home import Home
 
 ROUNDS = 300
@@ -16,7 +17,7 @@ ROUNDS = 300
 
 def cpu(command: list[str], payload: bytes) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, input=payload, env={}, check=True)
+    subprocess.run(command, input=payload, stdout=subprocess.DEVNULL, env={}, check=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return 1000 * (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
 
@@ -30,6 +31,7 @@ def main() -> None:
         commands = {
             "python -I -S -c pass": [str(python()), "-I", "-S", "-c", "pass"],
             "the hook line": ["/bin/sh", "-c", hooks["PreToolUse"][0]["hooks"][0]["command"]],
+            "the status line": ["/bin/sh", "-c", status_command(home, "ansi", "claude")],
         }
         payload = {"session_id": "s", "hook_event_name": "PreToolUse", "tool_input": {"command": "x" * 1000}}
         try:
@@ -37,6 +39,12 @@ def main() -> None:
                 [cpu(command, json.dumps(payload).encode()) for command in commands.values()]
                 for _ in range(ROUNDS)
             ]
+            hub = processes.find(home, "hub")
+            hub.suspend()
+            began = time.monotonic()
+            cpu(commands["the hook line"], json.dumps(payload).encode())
+            print(f"With the hub hung, the hook line gave up after {time.monotonic() - began:.2f} s.")
+            hub.resume()
         finally:
             processes.stop(home)
     medians = [statistics.median(times) for times in zip(*rounds, strict=True)]

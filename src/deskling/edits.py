@@ -19,7 +19,7 @@ BEGIN, END = "# Added by Deskling", "# End of what Deskling added"
 
 
 class Edit(Struct, frozen=True):
-    """Both functions leave alone a text that needs no change, and raise ValueError for one they can't read."""
+    """Both functions return a text that needs no change as it is, and raise ValueError for a bad one."""
 
     path: Path
     add: Callable[[str], str]

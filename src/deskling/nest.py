@@ -28,7 +28,7 @@ def load(home: Home) -> Buddy | None:
         if home.buddy.stat().st_size > LARGEST:
             raise ValueError("it is over 64 KiB")
         stored = msgspec.json.decode(home.buddy.read_text(encoding="utf-8-sig"), type=dict[str, Any])
-        if stored.get("version", VERSION) != VERSION:
+        if msgspec.convert(stored.get("version", VERSION), int, strict=False) > VERSION:
             raise DesklingError(f"{home.buddy} is from a newer Deskling. Upgrade this one.")
         buddy = msgspec.convert(stored, Buddy)
         return replace(

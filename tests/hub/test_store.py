@@ -5,12 +5,14 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from deskling import nest
 from deskling.agents.protocol import Usage
 from deskling.core import events as e
 from deskling.core.buddy.mood import Clock
 from deskling.core.scene import scene
 from deskling.core.settings import Settings
 from deskling.errors import DesklingError
+from deskling.home import Home
 from deskling.hub.store import Store
 from tests.rig.hub import bash, payload
 
@@ -109,3 +111,28 @@ def test_a_database_of_each_released_format_opens_whole(dump, tmp_path):
             ("Biscuit", "background", "Start the server"),
         ]
         assert store.count("claude:a", []).output == 50
+
+
+def test_a_message_earns_once_through_a_restart_a_resume_and_a_trim(tmp_path, monkeypatch):
+    def usage(message, output):
+        return Usage(message, 0, output, 0, 0, at=1)
+
+    monkeypatch.setattr("deskling.hub.store.MOST_MESSAGES", 1)
+    with contextlib.closing(Store(tmp_path / "db")) as store:
+        store.count("claude:a", [usage("m1", 10), usage("m1", 30), usage("m2", 5)])
+    with contextlib.closing(Store(tmp_path / "db")) as store:
+        store.count("claude:resumed", [usage("m1", 30), usage("m2", 5)])
+        assert store.world.earned == store.earned() == 35
+        store.trim(Settings(), 0)
+        store.count("claude:forked", [usage("m1", 30)])
+        assert store.earned() == 35
+
+
+def test_a_buddy_file_of_the_first_format_opens_whole():
+    buddy = nest.load(Home.at(FORMATS / "buddy-1"))
+    assert (buddy.name, buddy.traits.species, buddy.hatched, buddy.muted) == (
+        "Biscuit",
+        "chonk",
+        1798227620.5,
+        True,
+    )

@@ -24,7 +24,8 @@ def poster(buddy: Buddy, earned: int | None) -> Image.Image:
     pet = io.BytesIO()
     still(traits.look, "idle", 340).save(pet, "PNG")
     parts = [
-        f'<rect x="6" y="6" width="588" height="848" rx="36" fill="{PAPER}" stroke="{tint}" stroke-width="12"/>',
+        f'<rect width="600" height="860" rx="42" fill="{tint}"/>',
+        f'<rect x="12" y="12" width="576" height="836" rx="30" fill="{PAPER}"/>',
         f'<rect x="36" y="36" width="528" height="364" rx="20" fill="{tint}" opacity=".18"/>',
         f'<circle cx="300" cy="222" r="160" fill="{PAPER}" opacity=".7"/>',
         f'<image x="130" y="48" width="340" height="340" href="data:image/png;base64,{_base64(pet)}"/>',
