@@ -8,8 +8,8 @@ import subprocess
 import tempfile
 import time
 
-from deskling import agents, processes
-from deskling.agents.hook_line import python, status_command
+from deskling import agents, processes, sites
+from deskling.agents.hook_line import status_command
 from deskling.home import Home
 
 ROUNDS = 300
@@ -26,12 +26,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(HOME=folder, DESKLING_HOME=folder, DESKLING_PORT="0", PATH="")
         home = Home.find()
+        site = sites.here(home)
         processes.ensure_hub(home)
-        hooks = json.loads(agents.find("claude").hook_config(home))["hooks"]
+        hooks = json.loads(agents.find("claude").hook_config(site))["hooks"]
         commands = {
-            "python -I -S -c pass": [str(python()), "-I", "-S", "-c", "pass"],
+            "python -I -S -c pass": [str(site.python), "-I", "-S", "-c", "pass"],
             "the hook line": ["/bin/sh", "-c", hooks["PreToolUse"][0]["hooks"][0]["command"]],
-            "the status line": ["/bin/sh", "-c", status_command(home, "ansi", "claude")],
+            "the status line": ["/bin/sh", "-c", status_command(site, "ansi", "claude")],
         }
         payload = {"session_id": "s", "hook_event_name": "PreToolUse", "tool_input": {"command": "x" * 1000}}
         try:

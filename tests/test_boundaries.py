@@ -7,18 +7,26 @@ from pathlib import Path
 import deskling
 from deskling import agents
 from deskling.home import Home
+from deskling.sites import here
 
 
 def test_no_agents_name_appears_in_the_rules_the_hub_or_a_surface():
-    root, names = Path(deskling.__file__).parent, re.compile("|".join(agents.NAMES), re.IGNORECASE)
+    # Qt has cursors too.
+    words = (f"[\"' ]{name}[\"'. ]" if name == "cursor" else name for name in agents.NAMES)
+    root, names = Path(deskling.__file__).parent, re.compile("|".join(words), re.IGNORECASE)
     sources = [path for part in ("core", "hub", "surfaces", "system") for path in (root / part).rglob("*.py")]
     assert sources and [path.name for path in sources if names.search(path.read_text(encoding="utf-8"))] == []
 
 
 def test_the_suite_cannot_reach_the_machines_own_agent(tmp_path):
-    folders = [Path.home(), Home.find().data, *(agent.config_folder() for agent in agents.every())]
+    folders = [
+        Path.home(),
+        Home.find().data,
+        *(agent.config_folder(here(Home.find())) for agent in agents.every()),
+    ]
     assert all(folder.is_relative_to(tmp_path) for folder in folders)
     assert not [
         name for name in os.environ if name.startswith(("CLAUDE", "ANTHROPIC", "TMUX", "XDG", "DISPLAY"))
     ]
     assert os.name != "posix" or Path(shutil.which("claude")).is_relative_to(tempfile.gettempdir())
+    assert not [agent.program for agent in agents.every()[1:] if shutil.which(agent.program)]

@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 from deskling import edits, jsonc
 from deskling.errors import DesklingError
+from deskling.far.disk import LARGEST
 from deskling.home import Home
+from deskling.sites import here
 
 TEXT = st.text('ab/*",]}\\ é\n', max_size=6)
 VALUES = st.recursive(
@@ -58,7 +60,7 @@ def edit(path):
 
 
 def test_an_edit_goes_through_a_symlink_keeps_the_mode_and_has_a_backup(user_home):
-    real, link, home = user_home / "dotfiles.json", user_home / "settings.json", Home.find()
+    real, link, home = user_home / "dotfiles.json", user_home / "settings.json", here(Home.find())
     real.write_bytes(b"{ }")
     real.chmod(0o640)
     link.symlink_to(real)
@@ -71,8 +73,8 @@ def test_an_edit_goes_through_a_symlink_keeps_the_mode_and_has_a_backup(user_hom
 
 def test_a_file_and_folders_that_we_made_go_again(user_home):
     path = user_home / "new" / "deeper" / "settings.json"
-    edits.add(Home.find(), edit(path))
-    edits.drop(Home.find(), edit(path))
+    edits.add(here(Home.find()), edit(path))
+    edits.drop(here(Home.find()), edit(path))
     assert not (user_home / "new").exists()
 
 
@@ -85,7 +87,7 @@ def test_a_file_and_folders_that_we_made_go_again(user_home):
         (b'{\n"a": "\xe9"}', "line 2 is not UTF-8"),
         ("{}".encode("utf-16"), "line 1 is not UTF-8"),
         (b"[" * 100_000, "nested too deeply"),
-        (b" " * (edits.LARGEST + 1), "4 MiB"),
+        (b" " * (LARGEST + 1), "4 MiB"),
     ],
     ids=range(7),
 )
@@ -93,5 +95,5 @@ def test_a_file_that_cannot_be_read_is_named_and_left_untouched(user_home, conte
     path = user_home / "settings.json"
     path.write_bytes(content)
     with pytest.raises(DesklingError, match=f"settings.json was left as it is: .*{cause}"):
-        edits.add(Home.find(), edit(path))
+        edits.add(here(Home.find()), edit(path))
     assert path.read_bytes() == content

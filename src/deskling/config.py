@@ -11,7 +11,7 @@ from msgspec import inspect
 
 from deskling.core.settings import Settings
 from deskling.errors import DesklingError
-from deskling.home import write_atomically
+from deskling.far.disk import write_atomically
 
 VERSION = 1
 LARGEST = 1024 * 1024

@@ -2,19 +2,17 @@
 
 import difflib
 import hashlib
-import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from deskling.errors import DesklingError
-from deskling.home import Home, write_atomically
+from deskling.sites import Site
 
 VERSION = 1
-LARGEST = 4 * 1024 * 1024
 BEGIN, END = "# Added by Deskling", "# End of what Deskling added"
 
 
@@ -52,101 +50,95 @@ def block(path: Path, lines: str) -> Edit:
     return Edit(path, add, lambda text, backup: "".join(parts(text)))
 
 
-def backup_of(home: Home, path: Path) -> Path:
-    return home.backups / f"{hashlib.sha256(os.fsencode(path)).hexdigest()[:12]}-{path.name.lstrip('.')}"
+def backup_of(site: Site, path: Path) -> Path:
+    digest = hashlib.sha256(path.as_posix().encode(errors="replace")).hexdigest()[:12]
+    return site.home.backups / f"{digest}-{path.name.lstrip('.')}"
 
 
-def backup_note(home: Home, edit: Edit) -> list[str]:
-    backup = backup_of(home, edit.path)
-    return (
-        [f"{edit.path.name} as it was is at {backup}."] if backup.exists() and backup.stat().st_size else []
-    )
+def backup_note(site: Site, edit: Edit) -> list[str]:
+    backup = backup_of(site, edit.path)
+    return [f"{edit.path.name} as it was is at {backup}."] if site.disk.read(backup) else []
 
 
-def adding(edit: Edit) -> list[str]:
+def adding(site: Site, edit: Edit) -> list[str]:
     """What `add` would change, as the lines of a diff."""
-    with _reading(edit.path) as text:
+    with reading(site, edit.path) as text:
         return _diff(text, edit.add(text))
 
 
-def dropping(home: Home, edit: Edit) -> list[str]:
-    with _reading(edit.path) as text:
-        return _diff(text, _without(home, edit, text))
+def dropping(site: Site, edit: Edit) -> list[str]:
+    with reading(site, edit.path) as text:
+        return _diff(text, _without(site, edit, text))
 
 
-def add(home: Home, edit: Edit) -> None:
-    path = edit.path
-    with _reading(path) as text:
-        after, original = edit.add(text), _without(home, edit, text)
+def add(site: Site, edit: Edit) -> None:
+    path, disk = edit.path, site.disk
+    with reading(site, path) as text:
+        after, original = edit.add(text), _without(site, edit, text)
     if after == text:
         return
-    made = tuple(str(folder) for folder in path.parents if not folder.exists())
-    last = _receipt(home, path)
-    existed, made = (last.existed, last.made) if last and path.exists() else (path.exists(), made)
-    _check_writable(path)
-    home.prepare()
-    write_atomically(backup_of(home, path), original.encode())
-    receipt = Receipt(VERSION, str(path), _digest(after), existed, made)
-    write_atomically(_receipt_path(home, path), msgspec.json.encode(receipt))
-    write_atomically(path, after.encode())
+    last, existed = _receipt(site, path), disk.exists(path)
+    made = tuple(folder.as_posix() for folder in path.parents if not disk.exists(folder))
+    existed, made = (last.existed, last.made) if last and existed else (existed, made)
+    disk.write(backup_of(site, path), original.encode())
+    receipt = Receipt(VERSION, path.as_posix(), _digest(after), existed, made)
+    disk.write(_receipt_path(site, path), msgspec.json.encode(receipt))
+    disk.write(path, after.encode())
 
 
-def drop(home: Home, edit: Edit) -> None:
-    path, receipt = edit.path, _receipt(home, edit.path)
-    with _reading(path) as text:
-        original = _without(home, edit, text)
+def drop(site: Site, edit: Edit) -> None:
+    path, disk, receipt = edit.path, site.disk, _receipt(site, edit.path)
+    with reading(site, path) as text:
+        original = _without(site, edit, text)
     if receipt and not receipt.existed and not original:
-        path.resolve().unlink(missing_ok=True)
+        disk.remove(path)
         for folder in receipt.made:
-            with suppress(OSError):  # something else is in it by now
-                Path(folder).rmdir()
+            disk.remove_if_empty(Path(folder))
     elif original != text:
-        _check_writable(path)
-        write_atomically(path, original.encode())
-    _receipt_path(home, path).unlink(missing_ok=True)
-    backup_of(home, path).unlink(missing_ok=True)
+        disk.write(path, original.encode())
+    disk.remove(_receipt_path(site, path))
+    disk.remove(backup_of(site, path))
 
 
-def _without(home: Home, edit: Edit, text: str) -> str:
-    receipt, backup = _receipt(home, edit.path), backup_of(home, edit.path)
-    if not (receipt and backup.exists()):
+def is_added(site: Site, edit: Edit) -> bool:
+    """As far as can be told without parsing the file, which may be broken and none of our business."""
+    content = (site.disk.read(edit.path) or b"").lower()
+    return _receipt(site, edit.path) is not None or b"deskling" in content or b"relay.py" in content
+
+
+def _without(site: Site, edit: Edit, text: str) -> str:
+    receipt, backup = _receipt(site, edit.path), site.disk.read(backup_of(site, edit.path))
+    if receipt is None or backup is None:
         return edit.drop(text, "")
-    before = backup.read_bytes().decode()
-    return before if receipt.written == _digest(text) else edit.drop(text, before)
+    return backup.decode() if receipt.written == _digest(text) else edit.drop(text, backup.decode())
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[str]:
+def reading(site: Site, path: Path) -> Iterator[str]:
+    """A ValueError about the text becomes a message that names the file."""
+    left = f"{path} was left as it is"
     try:
-        if path.exists() and (not path.is_file() or path.stat().st_size > LARGEST):
-            raise ValueError("it is not a file of at most 4 MiB")
-        yield path.read_bytes().decode() if path.exists() else ""
+        content = site.disk.read(path)
+    except OSError as error:
+        raise DesklingError(f"{left}: {error.strerror}.") from error
+    try:
+        yield (content or b"").decode()
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise DesklingError(
-            f"{path} was left as it is: line {line} is not UTF-8. Save it as UTF-8."
-        ) from error
+        raise DesklingError(f"{left}: line {line} is not UTF-8. Save it as UTF-8.") from error
     except ValueError as error:
-        raise DesklingError(f"{path} was left as it is: {error}. Correct it and try again.") from error
+        raise DesklingError(f"{left}: {error}. Correct it and try again.") from error
 
 
-def _check_writable(path: Path) -> None:
-    # Replacing a file needs only its folder to be writable, but a read-only file is meant to stay.
-    if path.exists() and not path.stat().st_mode & 0o200:
-        raise DesklingError(
-            f"{path} is read-only and was left as it is. Make it writable, or edit it by hand."
-        )
+def _receipt_path(site: Site, path: Path) -> Path:
+    return Path(f"{backup_of(site, path)}.receipt")
 
 
-def _receipt_path(home: Home, path: Path) -> Path:
-    return Path(f"{backup_of(home, path)}.receipt")
-
-
-def _receipt(home: Home, path: Path) -> Receipt | None:
+def _receipt(site: Site, path: Path) -> Receipt | None:
     """Without one, our part is still found by its content."""
     try:
-        return msgspec.json.decode(_receipt_path(home, path).read_bytes(), type=Receipt)
-    except (FileNotFoundError, msgspec.DecodeError):
+        return msgspec.json.decode(site.disk.read(_receipt_path(site, path)) or b"", type=Receipt)
+    except msgspec.DecodeError:
         return None
 
 

@@ -2,10 +2,11 @@
 
 import os
 import secrets
-import tempfile
 from pathlib import Path
 
 from msgspec import Struct
+
+from deskling.far.disk import write_atomically
 
 
 class Home(Struct, frozen=True):
@@ -82,21 +83,6 @@ class Home(Struct, frozen=True):
         self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.run.mkdir(mode=0o700, exist_ok=True)
         self.run.chmod(0o700)
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    """Replace the file that `path` leads to. It keeps its mode; a new one is private."""
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    try:
-        with open(handle, "wb") as file:
-            file.write(content)
-        if path.exists():
-            os.chmod(name, path.stat().st_mode)
-        os.replace(name, path)
-    finally:
-        Path(name).unlink(missing_ok=True)
 
 
 def ensure_token(path: Path) -> str:

@@ -11,7 +11,8 @@ from msgspec.structs import asdict, replace
 from deskling.core.buddy.record import LONGEST_NAME, Buddy, hatched_from
 from deskling.core.text import one_line
 from deskling.errors import DesklingError
-from deskling.home import Home, write_atomically
+from deskling.far.disk import write_atomically
+from deskling.home import Home
 
 VERSION = 1
 LARGEST = 64 * 1024

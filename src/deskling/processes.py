@@ -13,7 +13,8 @@ from filelock import FileLock, Timeout
 
 from deskling import client
 from deskling.errors import DesklingError
-from deskling.home import Home, write_atomically
+from deskling.far.disk import write_atomically
+from deskling.home import Home
 
 Name = Literal["hub", "desktop"]
 COMMANDS: dict[Name, str] = {"hub": "serve", "desktop": "desktop"}

@@ -78,7 +78,7 @@ def relay(folder: str, route: str, *names: str) -> None:
         else:
             value = system.environ.get(name.encode(), b"")
         head += b"Deskling-Env: %s=%s\r\n" % (name.encode(), value[:2000].hex().encode())
-    head += b"Deskling-Relay: 1\r\nContent-Length: %d\r\n\r\n" % len(payload)
+    head += b"Deskling-Relay: %d\r\nContent-Length: %d\r\n\r\n" % (system.getpid(), len(payload))
     head, body = exchange(connect(token, deadline), head + payload, deadline)
     if head[9:12] == b"200":
         sys.stdout.buffer.write(body)

@@ -13,6 +13,7 @@ import pytest
 from deskling.agents.claude.hooks import VARIABLES
 from deskling.agents.hook_line import hook_line, install_relay
 from deskling.home import Home
+from deskling.sites import here
 from tests.rig.hub import bash, payload
 from tests.rig.needs import until
 
@@ -27,7 +28,7 @@ def awkward_home(user_home, monkeypatch):
 
 
 def start(body, **environment):
-    line = hook_line(Home.find(), "claude", VARIABLES)
+    line = hook_line(here(Home.find()), "claude", VARIABLES)
     pipe = subprocess.PIPE
     process = subprocess.Popen(
         ["/bin/sh", "-c", line], env=environment, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
@@ -89,7 +90,7 @@ def test_a_hung_hub_is_given_up_on_and_still_gets_the_event_when_it_wakes(hub):
 
 @pytest.mark.parametrize("deleted", [False, True])
 def test_with_no_hub_or_no_deskling_it_is_silent_and_reads_all_its_input(deleted):
-    install_relay(Home.find())
+    install_relay(here(Home.find()))
     if deleted:
         shutil.rmtree(Home.find().data)
     assert outcome(start(bash("x" * 1_000_000))) == SILENT

@@ -3,9 +3,11 @@
 import json
 import re
 
+import psutil
+
 from tests.rig.box import boxed
 from tests.rig.claude import Claude
-from tests.rig.hub import Hub
+from tests.rig.hub import Hub, deskling
 from tests.rig.model import shell, text, tool
 from tests.rig.needs import until
 
@@ -131,3 +133,19 @@ def test_a_headless_run_is_held_only_on_request_and_its_result_outlives_it(user_
         run.communicate(timeout=60)
         assert made.exists()
         assert [s["pet"] for s in hub.sessions()] == ["headless", "headless"]
+
+
+@boxed
+def test_disconnecting_leaves_an_open_session_unharmed_and_true():
+    claude = Claude()
+    claude.connect()
+    with Hub() as hub:
+        pane = claude.start()
+        assert "stays, emptied" in deskling("disconnect", "--yes").stdout
+        pane.say("say hello")
+        hub.wait_for(state="done")
+        assert "hook" not in pane.screen().lower()
+        pane.say("/exit")
+        until(lambda: not psutil.pid_exists(pane.pid), "the client to exit")
+        deskling("disconnect", "--yes")
+        assert not (claude.config / "skills" / "deskling").exists()

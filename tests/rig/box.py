@@ -12,6 +12,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import pytest
+
 from tests.rig.needs import lacking, need
 
 ROOT = Path(__file__).parents[2]
@@ -46,6 +48,12 @@ def client_path(name):
     return path
 
 
+def opt_in(test):
+    """For clients that CI does not install."""
+    reason = "set DESKLING_TEST_ALL=1, after `.ci/clients --all`"
+    return pytest.mark.skipif(not os.environ.get("DESKLING_TEST_ALL"), reason=reason)(test)
+
+
 def boxed(test):
     """Run this test again, alone, in a box."""
     if os.environ.get(INSIDE):
@@ -66,9 +74,9 @@ def boxed(test):
         carried = sorted(str(path) for path in needed if Path(path).is_relative_to("/tmp"))
         with tempfile.TemporaryDirectory() as new:
             os.chmod(new, 0o1777)
-            pytest = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--tb=short", name]
+            command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--tb=short", name]
             done = subprocess.run(
-                [*unshare(), "sh", "-c", ENTER, "sh", new, *carried, "--", *pytest],
+                [*unshare(), "sh", "-c", ENTER, "sh", new, *carried, "--", *command],
                 env={
                     "PATH": SYSTEM_PATH,
                     "HOME": "/tmp",

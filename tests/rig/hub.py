@@ -88,11 +88,11 @@ class Hub:
             reply = connection.getresponse()
             return reply.status, json.loads(reply.read() or "null")
 
-    def hook(self, body, **variables):
+    def hook(self, body, route="claude", **variables):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
         with contextlib.closing(connection):
             data = body if isinstance(body, bytes) else json.dumps(body).encode()
-            connection.putrequest("POST", "/v1/hooks/claude")
+            connection.putrequest("POST", f"/v1/hooks/{route}")
             for name, value in (*client.authorization(self.home).items(), ("Content-Length", len(data))):
                 connection.putheader(name, value)
             for name, value in variables.items():

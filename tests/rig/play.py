@@ -19,9 +19,10 @@ LOOKS = ("cat", "duck", "ghost", "owl", "snail")
 
 
 class Play:
-    def __init__(self, **settings):
+    def __init__(self, agent="claude", **settings):
+        self.agent, self.ear = agent, agents.ear(agent)
         self.world, self.now = World(), 1_000_000.0
-        self.released, self.asks = [], {}
+        self.released, self.asks, self.last_heard = [], {}, ""
         self._ids = (f"r{number}" for number in itertools.count(1))
         self.apply(e.HubStarted(LOOKS))
         self.configure(**settings)
@@ -45,21 +46,23 @@ class Play:
             self.apply(e.TimePassed())
         raise AssertionError("a deadline never passes")
 
-    def send(self, body, public=False, **variables):
+    def send(self, body, public=False, event="", **variables):
         """Gives the id that a request would have."""
         request = next(self._ids)
         environment = {name: str(value) for name, value in variables.items()}
-        delivery = Delivery(json.dumps(body).encode(), request, "", environment, public)
-        if heard := agents.find("claude").hear(delivery):
-            first, origin = heard.events[0], heard.origin
+        delivery = Delivery(json.dumps(body).encode(), request, event, environment, public)
+        if heard := self.ear.hear(delivery):
+            first, origin = next(iter(heard.events), None), heard.origin
             if isinstance(first, e.Hook):
                 known = self.world.sessions.get(origin.key)
                 origin = (
                     known.origin if known else replace(origin, project=projects.named(origin.project.folder))
                 )
                 self.apply(e.Introduced(origin, first.revives))
-            for event in heard.events:
-                self.apply(event)
+            if origin.key in self.world.sessions:
+                self.last_heard = origin.key
+            for told in heard.events:
+                self.apply(told)
             if heard.ask:
                 self.asks[request] = heard.ask
         return request
@@ -80,7 +83,7 @@ class Play:
         return scene(self.world, {request: ask.card for request, ask in self.asks.items()}, Clock(self.now))
 
     def view(self, session="s1"):
-        return self.scene.sessions[f"claude:{session}"]
+        return self.scene.sessions[f"{self.agent}:{session}"]
 
     def pet(self, session="s1"):
         return self.scene.pets[self.view(session).pet]

@@ -1,13 +1,16 @@
-"""One module for each agent. Nothing outside this package learns an agent's name."""
+"""One package for each agent. Nothing outside this package learns an agent's name."""
 
 from importlib import import_module
+from pkgutil import iter_modules
 
-from deskling.agents.protocol import Agent
+from deskling.agents import script
+from deskling.agents.protocol import Agent, Ear
 from deskling.errors import DesklingError
 
-NAMES = ("claude",)
 # Blue Puppet's `/state` route takes this agent's payloads, and the demo plays them.
 FIRST = "claude"
+NAMES = (FIRST, *(module.name for module in iter_modules(__path__) if module.ispkg and module.name != FIRST))
+ROUTES = (*NAMES, script.NAME)
 
 
 def find(name: str) -> Agent:
@@ -19,3 +22,11 @@ def find(name: str) -> Agent:
 
 def every() -> list[Agent]:
     return [find(name) for name in NAMES]
+
+
+def ear(route: str) -> Ear:
+    return script.ScriptEar() if route == script.NAME else find(route).ear()
+
+
+def title(route: str) -> str:
+    return find(route).title if route in NAMES else "A script's"

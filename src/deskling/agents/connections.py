@@ -1,6 +1,5 @@
 """Connecting and disconnecting agents, and the record of which are connected."""
 
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -9,18 +8,20 @@ from msgspec.structs import replace
 
 from deskling import edits
 from deskling.agents.hook_line import install_relay
-from deskling.agents.protocol import Agent, Setup
+from deskling.agents.protocol import Agent
 from deskling.errors import DesklingError
-from deskling.home import Home, write_atomically
+from deskling.sites import Site
 
 VERSION = 1
 MARK = ".deskling"  # lists the files that we wrote, so that only those are ever removed
+LATER = "Once they have ended, `deskling disconnect` removes it."
 
 
 class Connection(Struct, frozen=True):
     agent: str
     config_folder: str
-    made: tuple[str, ...] = ()  # folders above ours that did not exist before, innermost first
+    made: tuple[str, ...] = ()  # folders that did not exist before
+    approvals: bool = False
 
 
 class Record(Struct, frozen=True):
@@ -34,99 +35,110 @@ class Mark(Struct, frozen=True):
     files: tuple[str, ...]
 
 
-def load(home: Home) -> Record:
+class Plan(Struct, frozen=True):
+    """What connecting or disconnecting would change."""
+
+    files: dict[Path, bytes | None]  # None to remove
+    edits: list[tuple[edits.Edit, list[str]]]  # each with its diff
+    notes: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.files or self.edits)
+
+
+def load(site: Site) -> Record:
+    path = site.home.connections
     try:
-        record = msgspec.json.decode(home.connections.read_bytes(), type=Record)
-    except FileNotFoundError:
-        return Record()
+        content = site.disk.read(path)
+        record = Record() if content is None else msgspec.json.decode(content, type=Record)
     except (OSError, msgspec.DecodeError) as error:
-        problem = f"{home.connections} can't be read ({error}). Delete it and run `deskling connect`."
-        raise DesklingError(problem) from error
+        raise DesklingError(f"{path} can't be read ({error}). Delete it and connect again.") from error
     if record.version > VERSION:
-        raise DesklingError(f"{home.connections} is from a newer Deskling. Upgrade this one.")
+        raise DesklingError(f"{path} is from a newer Deskling. Upgrade this one.")
     return record
 
 
-def _save(home: Home, record: Record) -> None:
-    home.prepare()
-    write_atomically(home.connections, msgspec.json.format(msgspec.json.encode(record)))
+def _save(site: Site, record: Record) -> None:
+    site.disk.write(site.home.connections, msgspec.json.format(msgspec.json.encode(record)))
 
 
-def decline(home: Home, agent: Agent) -> None:
-    record = load(home)
-    _save(home, replace(record, declined=tuple(sorted({*record.declined, agent.name}))))
+def decline(site: Site, agent: Agent) -> None:
+    record = load(site)
+    _save(site, replace(record, declined=tuple(sorted({*record.declined, agent.name}))))
 
 
-def of(home: Home, agent: Agent) -> list[Connection]:
-    return [connection for connection in load(home).connections if connection.agent == agent.name]
+def of(site: Site, agent: Agent) -> dict[Path, Connection]:
+    return {Path(c.config_folder): c for c in load(site).connections if c.agent == agent.name}
 
 
-def _wanted(setup: Setup) -> dict[Path, bytes]:
-    mark = msgspec.json.encode(Mark(VERSION, tuple(setup.files)))
-    return {setup.folder / MARK: mark} | {
-        setup.folder / name: text.encode() for name, text in setup.files.items()
-    }
-
-
-def _written(folder: Path) -> list[Path]:
+def _written(site: Site, folder: Path) -> list[Path]:
     try:
-        mark = msgspec.json.decode((folder / MARK).read_bytes(), type=Mark)
+        mark = msgspec.json.decode(site.disk.read(folder / MARK) or b"", type=Mark)
     except (OSError, msgspec.DecodeError):
         return []
-    paths = [folder / name for name in (*mark.files, MARK)]
-    return [path for path in paths if path.exists() and path.resolve().is_relative_to(folder.resolve())]
+    below = [name for name in (*mark.files, MARK) if not Path(name).anchor and ".." not in Path(name).parts]
+    return [folder / name for name in below if site.disk.exists(folder / name)]
 
 
-def changes(setup: Setup) -> dict[Path, bytes | None]:
-    """The files that connecting would write, or remove (None)."""
-    wanted, written = _wanted(setup), _written(setup.folder)
-    if foreign := [path for path in wanted if path.exists() and path not in written]:
+def connecting(site: Site, agent: Agent, config_folder: Path, approvals: bool) -> Plan:
+    setup, own = agent.setup(site, config_folder, approvals), agent.own_folder(config_folder)
+    wanted = {own / MARK: msgspec.json.encode(Mark(VERSION, tuple(setup.files)))} if setup.files else {}
+    wanted |= {own / name: text.encode() for name, text in setup.files.items()}
+    written = _written(site, own)
+    if foreign := [path for path in wanted if path not in written and site.disk.exists(path)]:
         raise DesklingError(f"{foreign[0]} exists and is not Deskling's. Move it away and connect again.")
-    stale: dict[Path, bytes | None] = {path: None for path in written if path not in wanted}
-    return stale | {
-        path: data for path, data in wanted.items() if not path.exists() or path.read_bytes() != data
-    }
+    files: dict[Path, bytes | None] = {path: None for path in written if path not in wanted}
+    files |= {path: data for path, data in wanted.items() if site.disk.read(path) != data}
+    diffs = [(edit, diff) for edit in setup.edits if (diff := edits.adding(site, edit))]
+    return Plan(files, diffs, setup.notes)
 
 
-def connect(home: Home, agent: Agent, config_folder: Path, setup: Setup) -> None:
-    record = load(home)
-    install_relay(home)
-    if all((c.agent, c.config_folder) != (agent.name, str(config_folder)) for c in record.connections):
-        made = tuple(str(folder) for folder in setup.folder.parents if not folder.exists())
-        connections = (*record.connections, Connection(agent.name, str(config_folder), made))
-        declined = tuple(name for name in record.declined if name != agent.name)
-        _save(home, replace(record, connections=connections, declined=declined))
-    for path, data in changes(setup).items():
-        if data is None:
-            path.unlink()
-        else:
-            write_atomically(path, data)
+def connect(site: Site, agent: Agent, config_folder: Path, approvals: bool, plan: Plan) -> None:
+    record, old = load(site), of(site, agent).get(config_folder)
+    paths = (*plan.files, *(edit.path for edit, _ in plan.edits))
+    made = {f.as_posix() for f in {f for path in paths for f in path.parents} if not site.disk.exists(f)}
+    made |= set(old.made if old else ())
+    install_relay(site)
+    for edit, _ in plan.edits:
+        edits.add(site, edit)
+    new = Connection(agent.name, config_folder.as_posix(), tuple(sorted(made)), approvals)
+    declined = tuple(name for name in record.declined if name != agent.name)
+    _save(site, Record(VERSION, (*(c for c in record.connections if c != old), new), declined))
+    _write(site, plan)
 
 
-def removals(home: Home, agent: Agent) -> list[Path]:
-    """The files that disconnecting would remove. The present folder counts even if our record is lost."""
-    folders = {Path(c.config_folder) for c in of(home, agent)} | {agent.config_folder()}
-    return [path for folder in sorted(folders) for path in _written(agent.own_folder(folder))]
+def _write(site: Site, plan: Plan) -> None:
+    for path, data in plan.files.items():
+        site.disk.remove(path) if data is None else site.disk.write(path, data)
 
 
-def status_lines(home: Home, agent: Agent) -> list[edits.Edit]:
-    """Those that are installed."""
-    folders = {Path(c.config_folder) for c in of(home, agent)} | {agent.config_folder()}
-    possible = (agent.status_line(home, folder) for folder in sorted(folders))
-    return [edit for edit in possible if edits.backup_of(home, edit.path).exists()]
+def disconnecting(site: Site, agent: Agent) -> Plan:
+    """The present folder counts even if our record of it is lost."""
+    files: dict[Path, bytes | None] = {}
+    diffs, notes = [], []
+    for folder in sorted({*of(site, agent), agent.config_folder(site)}):
+        if not site.disk.exists(folder):
+            continue
+        own = agent.own_folder(folder)
+        files |= dict.fromkeys(_written(site, own))
+        if own / MARK in files and agent.needs_own_folder(site, folder):
+            files[own / MARK] = msgspec.json.encode(Mark(VERSION, ()))
+            notes.append(f"{own} stays, emptied, or open sessions would show errors. {LATER}")
+        for edit in (*agent.setup(site, folder, True).edits, agent.status_line(site, folder)):
+            if edit and edits.is_added(site, edit) and (diff := edits.dropping(site, edit)):
+                diffs.append((edit, diff))
+    return Plan(files, diffs, tuple(notes))
 
 
-def disconnect(home: Home, agent: Agent) -> None:
-    for edit in status_lines(home, agent):
-        edits.drop(home, edit)
-    record, mine = load(home), of(home, agent)
-    own = [agent.own_folder(Path(c.config_folder)) for c in mine] + [agent.own_folder(agent.config_folder())]
+def disconnect(site: Site, agent: Agent, plan: Plan) -> None:
+    record, mine = load(site), list(of(site, agent).values())
+    for edit, _ in plan.edits:
+        edits.drop(site, edit)
+    _write(site, plan)
     emptied = {Path(folder) for connection in mine for folder in connection.made}
-    for path in removals(home, agent):
-        path.unlink()
-        emptied |= {folder for folder in path.parents if any(folder.is_relative_to(ours) for ours in own)}
+    for own in (path.parent for path in plan.files if path.name == MARK and "deskling" in path.parent.name):
+        emptied |= {folder for path in plan.files for folder in path.parents if folder.is_relative_to(own)}
     for folder in sorted(emptied, reverse=True):
-        with suppress(OSError):  # the user has since put something there
-            folder.rmdir()
-    _save(home, replace(record, connections=tuple(c for c in record.connections if c not in mine)))
-    decline(home, agent)
+        site.disk.remove_if_empty(folder)
+    _save(site, replace(record, connections=tuple(c for c in record.connections if c not in mine)))
+    decline(site, agent)

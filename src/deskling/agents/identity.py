@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from deskling import agents
+from deskling import agents, sites
 from deskling.agents import connections
 from deskling.core.buddy.record import LONGEST_IDENTITY
 from deskling.errors import DesklingError
@@ -15,7 +15,8 @@ NOBODY = "anon"
 def find(home: Home, transcript: str = "") -> str:
     """The agent's account, else git's email. `transcript` is that of the session that asks, if one does."""
     agent = agents.find(agents.FIRST)
-    folders = [agent.config_folder(), *(Path(c.config_folder) for c in connections.of(home, agent))]
+    site = sites.here(home)
+    folders = [agent.config_folder(site), *connections.of(site, agent)]
     folders.sort(key=lambda folder: not Path(transcript).is_relative_to(folder))
     return checked(next(filter(None, map(agent.account, folders)), "") or _git_email() or NOBODY)
 

@@ -1,6 +1,7 @@
-"""What the hub and the command line need of an agent."""
+"""What an agent's module gives the hub and the command line, and what it is given."""
 
-from collections.abc import Callable, Mapping
+import socket
+from collections.abc import Callable, Mapping, Sequence
 from math import inf
 from pathlib import Path
 from typing import Literal, Protocol
@@ -9,29 +10,64 @@ from msgspec import Struct
 
 from deskling.core.cards import Card, Decision, Kind
 from deskling.core.events import Outcome, SessionEvent
-from deskling.core.session import Origin
+from deskling.core.session import Origin, Project
+from deskling.core.terminal import Terminal
 from deskling.edits import Edit
 from deskling.errors import DesklingError
-from deskling.home import Home
+from deskling.sites import Site
+
+# A hook inherits its agent's whole environment, API key included. These tell where its terminal is.
+TERMINAL_VARIABLES = ("TMUX", "TMUX_PANE", "WINDOWID")
 
 
 class BadPayload(DesklingError):
     pass
 
 
+class Process(Struct, frozen=True):
+    pid: int
+    born: float
+    command: tuple[str, ...]
+    folder: str = ""  # this and the environment come only from `Machine.processes`
+    environment: dict[str, str] = {}  # TERMINAL_VARIABLES
+
+
+def number_in(environment: Mapping[str, str], name: str) -> int:
+    text = environment.get(name, "")
+    return int(text) if text.isdecimal() and len(text) <= 10 else 0
+
+
+def terminal(pid: int, environment: Mapping[str, str]) -> Terminal:
+    tmux_socket = environment.get("TMUX", "").rsplit(",", 2)[0]
+    return Terminal(pid, tmux_socket, environment.get("TMUX_PANE", ""), number_in(environment, "WINDOWID"))
+
+
 class Delivery(Struct, frozen=True):
-    """One call of a hook."""
+    """One call of a hook, or one message from an agent's server."""
 
     body: bytes
     request: str = ""  # the id to give a request, should it open one
     event: str = ""  # from the URL, for payloads that do not name their event
     environment: Mapping[str, str] = {}
     public: bool = False
+    host: str = ""
+    # The processes above the relay, nearest first. Looked up on demand; empty for a plain HTTP call.
+    lineage: Callable[[], Sequence[Process]] = tuple
+
+    def origin(
+        self, agent: str, id: str, folder: str = "", pid: int = 0, headless: bool = False, log: str = ""
+    ) -> Origin:
+        """With a pid, the session leaves when that process dies. A later delivery may leave out the rest."""
+        seat = terminal(pid, self.environment)
+        return Origin(agent, id, self.public, Project(folder), seat, 0, headless, log, self.host)
 
 
 class Ask(Struct, frozen=True):
     card: Card
-    reply: Callable[[Decision], bytes]  # what the hook prints for a decision
+    reply: Callable[[Decision], bytes] = lambda _: b""  # what the hook prints for a decision
+    # For an agent that says nothing when its own prompt is answered: once a process under it runs this
+    # command, the request is over.
+    command: str = ""
 
 
 class Order(Struct, frozen=True):
@@ -43,16 +79,95 @@ class Order(Struct, frozen=True):
 
 class Prompt(Struct, frozen=True):
     text: str  # all of it, so it is never stored
-    brief: Callable[[str], bytes]  # what the hook prints to tell the model something
+    brief: Callable[[str], bytes] | None = None  # what the hook prints to tell the model something
+
+
+class Usage(Struct, frozen=True):
+    message: str  # unique across agents and sessions, and the same whenever this message is seen again
+    input: int  # without what was read from the cache
+    output: int
+    cache_read: int
+    cache_write: int
+    at: float = inf  # when it was written
 
 
 class Heard(Struct, frozen=True):
+    """The session is created if the first event is a `Hook`."""
+
     # Its project has only a folder, and its process no start time: the hub looks up the rest.
     origin: Origin
     events: tuple[SessionEvent, ...]
-    ask: Ask | None = None
+    ask: Ask | None = None  # the card of the `RequestOpened` whose id is the delivery's
     order: Order | None = None
     prompt: Prompt | None = None
+    usages: tuple[Usage, ...] = ()
+
+
+class Lines(Protocol):
+    """A log from a bounded tail onwards."""
+
+    skipped: bool  # something before that was never read
+
+    def lines(self) -> list[bytes]:
+        """The whole lines that are new since the last call."""
+
+
+class Machine(Protocol):
+    """The only way to an agent's files and processes, since they may be on a remote host.
+
+    A remote's answers arrive later: a plain method gives nothing at first, and its caller is run again.
+    """
+
+    host: str
+    skew: float  # our clock minus its clock
+
+    def tail(self, path: Path) -> Lines: ...
+
+    def find(self, folder: Path, pattern: str) -> list[Path]: ...
+
+    def contents(self, folder: Path, pattern: str) -> list[tuple[bytes, float]]:
+        """Of files up to 64 KiB, each with the time of its last change."""
+
+    def born(self, pid: int) -> float | None:
+        """When the process began, 0 if it does not run, None if that is not known yet."""
+
+    def offspring(self, pid: int) -> list[Process]: ...
+
+    async def processes(self, word: str) -> list[Process]:
+        """The user's own, with `word` in the first two words of their command. Too slow to poll."""
+
+    async def connect(self, path: Path) -> socket.socket:
+        """To a Unix socket. Raises OSError."""
+
+
+class Door(Protocol):
+    """How an ear that follows an agent's server reaches the hub."""
+
+    @property
+    def machine(self) -> Machine: ...
+
+    async def deliver(self, body: bytes, event: str = "") -> bytes | None:
+        """Like a hook's call: it goes to `hear` at once, and waits only while its request is held.
+
+        Gives the reply to a decision. Cancelling it takes the request down.
+        """
+
+    def notify(self, notices: list[str]) -> None:
+        """What `doctor` should say, in place of what was said before."""
+
+    async def appeared(self, path: Path) -> None:
+        """Returns when something may have changed at or above `path`, which need not exist yet."""
+
+
+class Ear:
+    """Hears one agent on one machine, while the hub runs or the link lasts. Its memory is bounded."""
+
+    def hear(self, delivery: Delivery) -> Heard | None:
+        """None for an event that means nothing to us. Raises BadPayload. It does no I/O."""
+        raise NotImplementedError
+
+    async def follow(self, door: Door, config_folder: Path) -> None:
+        """Runs while the agent is connected, and is then cancelled."""
 
 
 class Status(Struct, frozen=True):
@@ -65,74 +180,104 @@ class Status(Struct, frozen=True):
     kind: Kind = "permission"
 
 
-class Usage(Struct, frozen=True):
-    message: str
-    input: int
-    output: int
-    cache_read: int
-    cache_write: int
-    at: float = inf  # when it was written
+class Logged(Struct, frozen=True):
+    """What a log tells and no hook does. It is dropped if it is from before we joined, or an old turn."""
+
+    at: float
+    event: SessionEvent
 
 
-class Transcript(Protocol):
-    """Follows a session's log from a bounded tail. The attributes are as of the last `read`."""
+class Transcript:
+    """Follows a session's log. The attributes are as of the last `read`."""
 
-    outcome: Outcome | None
-    prompt: str
-    partial: bool
+    outcome: Outcome | None = None  # goes with a `Status`
+    prompt = ""
+    partial = False
+    # A log that can end a turn or a request is watched while one is open.
+    watched: Path | None = None
+    estimated = True
 
-    def read(self) -> list[Usage]:
-        """The usage in lines that are new. A message may come more than once."""
+    def read(self) -> Sequence[Usage | Logged]:
+        """What is in the lines that are new. A message's usage may come more than once."""
+        raise NotImplementedError
 
     def context_left(self, window: int) -> int | None:
-        """An estimate, in per cent. `window` is 0 if unknown."""
+        """In per cent. `window` is 0 if unknown."""
+        return None
 
 
-class Records(Protocol):
+class Records:
     """The files that an agent keeps about its sessions. They are read only once it is connected."""
 
-    folder: Path  # a change in here means that a status may have changed
+    folder: Path | None = None  # a change in here means that a status may have changed
 
-    def statuses(self) -> list[Status]: ...
+    def statuses(self) -> list[Status]:
+        return []
 
-    def transcript(self, origin: Origin) -> Transcript | None: ...
+    def transcript(self, origin: Origin) -> Transcript | None:
+        return None
 
 
 class Setup(Struct, frozen=True):
-    """What connecting an agent writes: files in a folder that is ours alone."""
+    """What connecting an agent writes."""
 
-    folder: Path
-    files: dict[str, str]
-    notes: tuple[str, ...] = ()
+    files: dict[str, str] = {}  # ours alone, by their path below `Agent.own_folder`
+    edits: tuple[Edit, ...] = ()  # each must be able to drop what any choice of `approvals` added
+    notes: tuple[str, ...] = ()  # what the user should expect, such as a trust dialog
 
 
-class Agent(Protocol):
+class Trial(Struct, frozen=True):
+    """For `doctor`: commands as they are installed, each with its input."""
+
+    start: tuple[str, bytes]
+    end: tuple[str, bytes]
+
+
+class Agent:
     name: str
     title: str
+    program: str
+    variables: tuple[str, ...] = ()  # those that move its config folder
+    opt_in = ""  # what `connect --approvals` adds, if anything
 
-    def hear(self, delivery: Delivery) -> Heard | None:
-        """None for an event that means nothing to us. Raises BadPayload."""
+    def ear(self) -> Ear:
+        raise NotImplementedError
 
-    def installed(self) -> bool: ...
+    def config_folder(self, site: Site) -> Path:
+        raise NotImplementedError
 
-    def config_folder(self) -> Path: ...
+    def setup(self, site: Site, config_folder: Path, approvals: bool) -> Setup:
+        raise NotImplementedError
+
+    def trial(self, site: Site, config_folder: Path, session: str) -> Trial:
+        """Starts and then ends a session, by lines for `sh`. Raises LookupError if they are not installed."""
+        raise NotImplementedError
+
+    def installed(self, site: Site) -> bool:
+        return site.has(self.program) or site.disk.exists(self.config_folder(site))
+
+    def own_folder(self, config_folder: Path) -> Path:
+        return config_folder
+
+    def needs_own_folder(self, site: Site, config_folder: Path) -> bool:
+        """Whether sessions are open that would complain if that folder went."""
+        return False
+
+    def records(self, machine: Machine, config_folder: Path) -> Records:
+        return Records()
+
+    def problems(self, site: Site, config_folder: Path) -> list[str]:
+        """What in the agent's own settings keeps our hooks from working, each with its fix."""
+        return []
+
+    def hook_config(self, site: Site) -> str:
+        """The same hooks, as text to paste into the agent's own settings. Empty if it takes none."""
+        edits = self.setup(site, self.config_folder(site), approvals=False).edits
+        return edits[0].add("") if edits else ""
 
     def account(self, config_folder: Path) -> str:
         """The id of whoever is signed in, or nothing."""
+        return ""
 
-    def own_folder(self, config_folder: Path) -> Path: ...
-
-    def setup(self, home: Home, config_folder: Path) -> Setup: ...
-
-    def hook_config(self, home: Home) -> str:
-        """The same hooks, as text to paste into the agent's own settings."""
-
-    def status_line(self, home: Home, config_folder: Path) -> Edit: ...
-
-    def records(self, config_folder: Path) -> Records: ...
-
-    def trial(self, config_folder: Path, session: str) -> tuple[str, list[bytes]]:
-        """The installed hook line, and payloads that start and then end a session."""
-
-    def problems(self, config_folder: Path) -> list[str]:
-        """What in the agent's own settings keeps our hooks from working, each with its fix."""
+    def status_line(self, site: Site, config_folder: Path) -> Edit | None:
+        return None

@@ -2,6 +2,7 @@
 
 import sys
 
+from deskling.core.text import visible
 from deskling.errors import DesklingError
 
 
@@ -11,7 +12,7 @@ def main() -> None:
     try:
         app(prog_name="deskling")
     except DesklingError as error:
-        print(error, file=sys.stderr)
+        print(visible(str(error)), file=sys.stderr)
         sys.exit(error.exit_code)
     except OSError as error:
         sys.exit(f"{error}. Check that path, its permissions and the disk.")

@@ -13,6 +13,11 @@ def agreed(question: str, yes: bool) -> bool:
         raise DesklingError("\nNothing was changed. To go ahead without being asked, add --yes.") from error
 
 
+def say(text: str) -> None:
+    """Paths and messages may come from a remote host."""
+    print(visible(text), flush=True)
+
+
 def show(lines: list[str]) -> None:
     for line in lines:
         print(f"    | {visible(line)}")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from deskling import __version__
+from deskling import __version__, sites
 from deskling.home import Home
 
 app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
@@ -15,6 +15,11 @@ Agents = Annotated[
     list[str] | None, typer.Argument(metavar="[AGENT]...", help="By default, all that are found.")
 ]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the change in full and make none.")]
+Approvals = Annotated[
+    bool | None,
+    typer.Option("--approvals/--no-approvals", help="Answer requests of agents for which that is opt-in."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -37,14 +42,13 @@ def start(
 def connect(
     agents: Agents = None,
     yes: Yes = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show the change in full and make none.")
-    ] = False,
+    dry_run: DryRun = False,
+    approvals: Approvals = None,
 ) -> None:
     """Let an agent's sessions have pets."""
     from deskling.cli.connect import connect
 
-    connect(Home.find(), agents or [], yes, dry_run)
+    connect(sites.here(Home.find()), agents or [], yes, dry_run, approvals)
 
 
 @app.command(rich_help_panel=DAILY)
@@ -156,7 +160,7 @@ def statusline(
     if install is None:
         statusline.print_line(Home.find(), tmux)
     else:
-        (statusline.install if install else statusline.uninstall)(Home.find(), tmux, yes)
+        (statusline.install if install else statusline.uninstall)(sites.here(Home.find()), tmux, yes)
 
 
 @app.command(rich_help_panel=PETS)
@@ -173,11 +177,11 @@ def gallery(output: Annotated[Path, typer.Option("--output", "-o", help="The PNG
 
 
 @app.command(rich_help_panel=MORE)
-def disconnect(agents: Agents = None, yes: Yes = False) -> None:
+def disconnect(agents: Agents = None, yes: Yes = False, dry_run: DryRun = False) -> None:
     """Remove what `connect` added."""
     from deskling.cli.connect import disconnect
 
-    disconnect(Home.find(), agents or [], yes)
+    disconnect(sites.here(Home.find()), agents or [], yes, dry_run)
 
 
 @app.command(rich_help_panel=MORE)

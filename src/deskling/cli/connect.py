@@ -1,75 +1,107 @@
 """`connect` and `disconnect`: show the change, ask, and only then make it."""
 
 import sys
+from collections.abc import Callable
 
-from deskling import agents
+from deskling import agents, edits
 from deskling.agents import connections
 from deskling.agents.hook_line import install_relay
 from deskling.agents.protocol import Agent
-from deskling.cli.asking import agreed
+from deskling.cli.asking import agreed, say, show
 from deskling.errors import DesklingError
-from deskling.home import Home
+from deskling.sites import Site
 
 
-def connect(home: Home, names: list[str], yes: bool, dry_run: bool) -> None:
-    chosen = [agents.find(name) for name in names] or [agent for agent in agents.every() if agent.installed()]
+def connect(site: Site, names: list[str], yes: bool, dry_run: bool, approvals: bool | None) -> None:
+    chosen = [agents.find(name) for name in names] or [a for a in agents.every() if a.installed(site)]
     if not chosen:
-        raise DesklingError(f"No agent was found. To connect one anyway: deskling connect {agents.FIRST}")
-    for agent in chosen:
-        _connect(home, agent, yes, dry_run)
+        raise DesklingError(f"No agent was found. To connect one anyway, name it: {', '.join(agents.NAMES)}.")
+    _each(chosen, lambda agent: _connect(site, agent, yes, dry_run, approvals))
 
 
-def offer(home: Home) -> None:
+def offer(site: Site) -> None:
     """Ask once about each agent that is installed and not connected, if there is someone to ask."""
     if not (sys.stdin and sys.stdin.isatty()):
         return
-    declined = connections.load(home).declined
+    declined = connections.load(site).declined
     for agent in agents.every():
-        new = agent.installed() and agent.name not in declined and not connections.of(home, agent)
-        if new and not _connect(home, agent, yes=False, dry_run=False):
-            connections.decline(home, agent)
+        if agent.installed(site) and agent.name not in declined and not connections.of(site, agent):
+            try:
+                if not _connect(site, agent, yes=False, dry_run=False, approvals=None):
+                    connections.decline(site, agent)
+            except (DesklingError, OSError) as error:
+                say(f"{agent.title} was not connected. {error}")
 
 
-def _connect(home: Home, agent: Agent, yes: bool, dry_run: bool) -> bool:
-    folder = agent.config_folder()
-    setup = agent.setup(home, folder)
-    changes = connections.changes(setup)
-    recorded = any(connection.config_folder == str(folder) for connection in connections.of(home, agent))
-    if recorded and not changes:
+def _each(chosen: list[Agent], act: Callable[[Agent], object]) -> None:
+    """One agent's broken file does not hold up the others."""
+    problems = []
+    for agent in chosen:
+        try:
+            act(agent)
+        except (DesklingError, OSError) as error:
+            problems.append(f"{agent.title}: {error}")
+    if problems:
+        raise DesklingError("\n".join(problems))
+
+
+def _connect(site: Site, agent: Agent, yes: bool, dry_run: bool, approvals: bool | None) -> bool:
+    folder = agent.config_folder(site)
+    known = connections.of(site, agent).get(folder)
+    approvals = bool(agent.opt_in) and (bool(known and known.approvals) if approvals is None else approvals)
+    plan = connections.connecting(site, agent, folder, approvals)
+    if known and not plan:
         if not dry_run:
-            install_relay(home)
-        print(f"{agent.title} is already connected. Nothing to change.")
+            install_relay(site)
+        say(f"{agent.title} is already connected. Nothing to change.")
         return True
-    print(f"Connecting {agent.title} leaves your settings as they are, and will:")
-    for path, content in changes.items():
-        print(f"  {'remove' if content is None else 'update' if path.exists() else 'create'} {path}")
-        if dry_run and content:
-            print("\n".join(f"    | {line}" for line in content.decode().splitlines()))
-    print(f"  let Deskling read the status files and the ends of the transcripts in {folder}")
+    say(f"Connecting {agent.title} {'will' if plan.edits else 'leaves your settings as they are, and will'}:")
+    _show(site, plan, dry_run, "add to")
+    say(f"  let Deskling read its status and the ends of its session logs in {folder}")
     if dry_run:
-        print("Nothing was changed.")
+        say("Nothing was changed.")
         return False
     if not agreed(f"Connect {agent.title}?", yes):
-        print("Nothing was changed. `deskling connect` asks again.")
+        say("Nothing was changed. `deskling connect` asks again.")
         return False
-    connections.connect(home, agent, folder, setup)
-    print(f"{agent.title} is connected.", *setup.notes, sep="\n")
+    connections.connect(site, agent, folder, approvals, plan)
+    backups = [note for edit, _ in plan.edits for note in edits.backup_note(site, edit)]
+    more = [f"To answer its requests here too, add --approvals: {agent.opt_in}"] * bool(agent.opt_in)
+    say("\n".join([f"{agent.title} is connected.", *backups, *plan.notes, *([] if approvals else more)]))
     return True
 
 
-def disconnect(home: Home, names: list[str], yes: bool) -> None:
-    for agent in [agents.find(name) for name in names] or agents.every():
-        removals = connections.removals(home, agent)
-        lines = connections.status_lines(home, agent)
-        if not removals and not lines and not connections.of(home, agent):
-            print(f"{agent.title} is not connected.")
-            continue
-        print(f"Disconnecting {agent.title} will:", *(f"  remove {path}" for path in removals), sep="\n")
-        for edit in lines:
-            print(f"  take the status line out of {edit.path}")
-        print("  stop Deskling from reading its files")
-        if agreed(f"Disconnect {agent.title}?", yes):
-            connections.disconnect(home, agent)
-            print(f"{agent.title} is disconnected. Open sessions keep their hooks until they restart.")
+def _show(site: Site, plan: connections.Plan, in_full: bool, editing: str) -> None:
+    for path, content in plan.files.items():
+        say(f"  {'remove' if content is None else 'update' if site.disk.exists(path) else 'create'} {path}")
+        if in_full and content:
+            show(content.decode().splitlines())
+    for edit, diff in plan.edits:
+        say(f"  {editing} {edit.path} ({len(diff)} lines{'' if in_full else '; --dry-run shows them'})")
+        if in_full:
+            show(diff)
+
+
+def disconnect(site: Site, names: list[str], yes: bool, dry_run: bool = False) -> None:
+    found = []
+
+    def one(agent: Agent) -> None:
+        plan = connections.disconnecting(site, agent)
+        if not plan and not connections.of(site, agent):
+            if names:
+                say(f"{agent.title} is not connected.")
+            return
+        found.append(agent)
+        say(f"Disconnecting {agent.title} will:")
+        _show(site, plan, dry_run, "take our part out of")
+        say("  stop Deskling from reading its files")
+        if not dry_run and agreed(f"Disconnect {agent.title}?", yes):
+            connections.disconnect(site, agent, plan)
+            done = f"{agent.title} is disconnected. Open sessions keep their hooks until they restart."
+            say("\n".join([done, *plan.notes]))
         else:
-            print("Nothing was changed.")
+            say("Nothing was changed.")
+
+    _each([agents.find(name) for name in names] or agents.every(), one)
+    if not found and not names:
+        say("No agent is connected.")

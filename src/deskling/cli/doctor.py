@@ -10,11 +10,13 @@ from typing import Literal
 
 import msgspec
 
-from deskling import __version__, agents, client, config, nest, processes
+from deskling import __version__, agents, client, config, nest, processes, sites
 from deskling.agents import connections
 from deskling.agents.protocol import Agent
+from deskling.cli.asking import say
 from deskling.errors import DesklingError
 from deskling.home import Home
+from deskling.sites import Site
 from deskling.system import display
 
 Finding = tuple[Literal["ok", "note", "PROBLEM"], str]
@@ -23,9 +25,9 @@ Finding = tuple[Literal["ok", "note", "PROBLEM"], str]
 def doctor(home: Home) -> bool:
     """Whether all is well."""
     problems = 0
-    for check in (_settings(home), _buddy(home), _hub(home), _agents(home), _desktop(home)):
+    for check in (_settings(home), _buddy(home), _hub(home), *_agents(sites.here(home)), _desktop(home)):
         for verdict, text in _guarded(check):
-            print(f"{verdict:8}{text}")
+            say(f"{verdict:8}{text}")
             problems += verdict == "PROBLEM"
     return not problems
 
@@ -54,32 +56,41 @@ def _hub(home: Home) -> Iterator[Finding]:
     yield "ok", f"The hub is running on port {about['port']}."
     if about["version"] != __version__:
         yield "PROBLEM", f"The hub is version {about['version']}. Run `deskling stop`, then `deskling`."
-    for topic in ("port", "database"):
-        yield from (("note", notice) for notice in about["notices"].get(topic, ()))
+    for topic, notices in about["notices"].items():
+        if topic in ("port", "database") or topic.startswith("agent "):
+            yield from (("PROBLEM" if topic.startswith("agent ") else "note", notice) for notice in notices)
 
 
-def _agents(home: Home) -> Iterator[Finding]:
-    for agent in agents.every():
-        folders = [Path(connection.config_folder) for connection in connections.of(home, agent)]
-        if agent.installed() and agent.config_folder() not in folders:
-            fix = f"Run `deskling connect {agent.name}`."
-            yield "PROBLEM", f"{agent.title} is not connected in {agent.config_folder()}. {fix}"
-        elif not folders:
-            yield "note", f"{agent.title} was not found. If you have it, run `deskling connect {agent.name}`."
-        for folder in folders:
-            yield from _connection(home, agent, folder)
+def _agents(site: Site) -> list[Iterator[Finding]]:
+    return [*(_agent(site, agent) for agent in agents.every()), _any_agent(site)]
 
 
-def _connection(home: Home, agent: Agent, folder: Path) -> Iterator[Finding]:
-    fix = f"Run `deskling connect {agent.name}`."
-    yield from (("PROBLEM", problem) for problem in agent.problems(folder))
-    if connections.changes(agent.setup(home, folder)) or not home.relay.exists():
+def _any_agent(site: Site) -> Iterator[Finding]:
+    if not connections.load(site).connections and not any(a.installed(site) for a in agents.every()):
+        yield "note", f"No agent was found. `deskling connect AGENT` takes {', '.join(agents.NAMES)}."
+
+
+def _agent(site: Site, agent: Agent) -> Iterator[Finding]:
+    connected, folder = connections.of(site, agent), agent.config_folder(site)
+    if agent.installed(site) and folder not in connected:
+        # With another agent connected, leaving this one out may be just what the user wants.
+        chosen = not connected and connections.load(site).connections
+        fix = f"Run `deskling connect {agent.name}`."
+        yield "note" if chosen else "PROBLEM", f"{agent.title} is not connected in {folder}. {fix}"
+    for folder, connection in connected.items():
+        yield from _connection(site, agent, folder, connection.approvals)
+
+
+def _connection(site: Site, agent: Agent, folder: Path, approvals: bool) -> Iterator[Finding]:
+    home, fix = site.home, f"Run `deskling connect {agent.name}`."
+    yield from (("PROBLEM", problem) for problem in agent.problems(site, folder))
+    if connections.connecting(site, agent, folder, approvals) or not home.relay.exists():
         yield "PROBLEM", f"{agent.title}'s hooks in {folder} are missing or out of date. {fix}"
     if not client.running(home):
         return
     session = f"doctor-{uuid.uuid4()}"
     try:
-        line, (start, end) = agent.trial(folder, session)
+        trial = agent.trial(site, folder, session)
     except (OSError, ValueError, LookupError, TypeError):
         return  # reported just above
     shell = shutil.which("sh") or shutil.which("/bin/sh")
@@ -87,10 +98,10 @@ def _connection(home: Home, agent: Agent, folder: Path) -> Iterator[Finding]:
         yield "note", "No `sh` is on PATH, so the hook was not tried. Run `deskling doctor` in Git Bash."
         return
     began = time.monotonic()
-    subprocess.run([shell, "-c", line], input=start, capture_output=True, timeout=10)
+    subprocess.run([shell, "-c", trial.start[0]], input=trial.start[1], capture_output=True, timeout=10)
     took = time.monotonic() - began
     arrived = session.encode() in client.call(home, "/v1/sessions")
-    subprocess.run([shell, "-c", line], input=end, capture_output=True, timeout=10)
+    subprocess.run([shell, "-c", trial.end[0]], input=trial.end[1], capture_output=True, timeout=10)
     if arrived:
         yield (
             "ok",

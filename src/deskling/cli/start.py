@@ -4,7 +4,7 @@ import sys
 
 import msgspec
 
-from deskling import client, config, processes
+from deskling import client, config, processes, sites
 from deskling.agents import connections
 from deskling.cli.connect import offer
 from deskling.cli.status import status
@@ -16,11 +16,12 @@ from deskling.system import display
 
 def start(home: Home) -> None:
     config.load(home.config)
-    offer(home)
+    site = sites.here(home)
+    offer(site)
     processes.ensure_hub(home)
     for notice in notices(home):
         print(notice, file=sys.stderr)
-    if not connections.load(home).connections:
+    if not connections.load(site).connections:
         print("No agent is connected yet. Run `deskling connect`, or `deskling demo` to look around.")
     if not display.has_display() and sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
         from deskling.surfaces.terminal.app import run

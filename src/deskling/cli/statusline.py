@@ -9,7 +9,9 @@ from deskling import agents, client, edits, nest
 from deskling.agents.hook_line import install_relay, status_command
 from deskling.art.status_line import asleep, styled
 from deskling.cli.asking import agreed, show
-from deskling.home import Home, write_atomically
+from deskling.far.disk import write_atomically
+from deskling.home import Home
+from deskling.sites import Site
 
 # Reading the file again must not add the line twice. tmux's own length and interval would cut it off or let
 # it go stale.
@@ -29,40 +31,42 @@ def print_line(home: Home, tmux: bool) -> None:
     sys.stdout.buffer.write(line)
 
 
-def _edit(home: Home, tmux: bool) -> edits.Edit:
+def _edit(site: Site, tmux: bool) -> edits.Edit:
     if not tmux:
         agent = agents.find(agents.FIRST)
-        return agent.status_line(home, agent.config_folder())
+        edit = agent.status_line(site, agent.config_folder(site))
+        assert edit
+        return edit
     config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
     places = (Path.home() / ".tmux.conf", config / "tmux" / "tmux.conf")
     path = next((place for place in places if place.exists()), places[0])
-    script = "'" + str(home.tmux_line).replace("'", "'\"'\"'") + "'"
+    script = "'" + str(site.home.tmux_line).replace("'", "'\"'\"'") + "'"
     return edits.block(path, TMUX_LINES.format(script=script))
 
 
-def install(home: Home, tmux: bool, yes: bool) -> None:
-    edit = _edit(home, tmux)
-    if changes := edits.adding(edit):
+def install(site: Site, tmux: bool, yes: bool) -> None:
+    edit = _edit(site, tmux)
+    if changes := edits.adding(site, edit):
         print(f"This changes {edit.path}, and keeps any status line that you have:")
         show(changes)
         if not agreed("Install the status line?", yes):
             print("Nothing was changed.")
             return
-    install_relay(home)
+    install_relay(site)
     if tmux:
-        write_atomically(home.tmux_line, f"{status_command(home, 'tmux')} </dev/null\n".encode())
-    edits.add(home, edit)
+        write_atomically(site.home.tmux_line, f"{status_command(site, 'tmux')} </dev/null\n".encode())
+    edits.add(site, edit)
     if not changes:
         print("The status line is already installed.")
         return
-    print("Installed.", *edits.backup_note(home, edit))
+    print("Installed.", *edits.backup_note(site, edit))
     if tmux:
         print(f"To see it now: tmux source-file {shlex.quote(str(edit.path))}")
 
 
-def uninstall(home: Home, tmux: bool, yes: bool) -> None:
-    edit = _edit(home, tmux)
-    if not (changes := edits.dropping(home, edit)):
+def uninstall(site: Site, tmux: bool, yes: bool) -> None:
+    edit = _edit(site, tmux)
+    if not (changes := edits.dropping(site, edit)):
         print(f"The status line is not installed in {edit.path}.")
         return
     print(f"This changes {edit.path}:")
@@ -70,7 +74,7 @@ def uninstall(home: Home, tmux: bool, yes: bool) -> None:
     if not agreed("Remove the status line?", yes):
         print("Nothing was changed.")
         return
-    edits.drop(home, edit)
+    edits.drop(site, edit)
     if tmux:
-        write_atomically(home.tmux_line, b"")  # a running tmux goes on asking for it
+        write_atomically(site.home.tmux_line, b"")  # a running tmux goes on asking for it
     print("Removed.")

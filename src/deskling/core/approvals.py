@@ -36,7 +36,7 @@ def withdraw_unpaired(s: Session, call: Call, now: float) -> Session:
 
 
 def open_request(s: Session, event: e.RequestOpened, now: float) -> Session:
-    call = _call_for(s, event)
+    call = event.call or _call_for(s, event)
     # It replaces a bare "waiting in the terminal", and its own copy from a hook that is installed twice.
     others = tuple(r for r in s.requests if r.tool and not (call and r.call == call))
     request = Request(
@@ -56,7 +56,7 @@ def open_request(s: Session, event: e.RequestOpened, now: float) -> Session:
 
 
 def _call_for(s: Session, event: e.RequestOpened) -> str:
-    """A request carries no call id, so it is paired by agent, tool and input."""
+    """Where a request carries no call id, it is paired by agent, tool and input."""
     taken = {request.call for request in s.requests}
     similar = [call for call in s.calls if (call.subagent, call.tool) == (event.subagent, event.tool)]
     same = [call for call in similar if call.fingerprint == event.fingerprint]
@@ -115,7 +115,7 @@ def enforce_holds(world: World, s: Session, now: float) -> Session:
         wanted = settings.hold_headless and not settings.do_not_disturb
     else:
         wanted = world.audience and not settings.do_not_disturb and not world.hushed(s)
-    hidden = not world.shows(s)
+    hidden = s.offline or not world.shows(s)
 
     def over(request: Request) -> bool:
         if request.hold_until is None:

@@ -7,9 +7,12 @@ from deskling.core.world import World
 
 # After everything that waits, in the order in which one pet that stands for many shows them.
 REST = {"working": 3, "background": 4, "error": 5, "done": 6, "idle": 7}
+OFFLINE = 8
 
 
 def rank(s: Session) -> tuple[int, float]:
+    if s.offline:
+        return OFFLINE, s.began
     if s.requests:
         return 0, min(request.opened for request in s.requests)
     if s.has_result:
@@ -18,7 +21,7 @@ def rank(s: Session) -> tuple[int, float]:
 
 
 def waits(s: Session) -> bool:
-    return bool(s.requests) or s.has_result
+    return not s.offline and (bool(s.requests) or s.has_result)
 
 
 def queue(world: World, sessions: Iterable[Session]) -> list[Session]:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from deskling.core.views import Changes, PetView, Scene, Snapshot
 
 V = TypeVar("V")
+UNREACHABLE = "can't reach the hub"
 
 
 def between(old: Scene, new: Scene) -> Changes:
@@ -40,7 +41,7 @@ def _patched(old: dict[str, V], changes: dict[str, V | None]) -> dict[str, V]:
 
 def unreachable(scene: Scene) -> Scene:
     """What a surface shows while it has no hub: the same pets, claiming nothing."""
-    why = "can't reach the hub"
+    why = UNREACHABLE
     pets = {
         id: PetView(id, pet.look, "asleep", "offline", pet.title, why, why, (), for_all=pet.for_all)
         for id, pet in scene.pets.items()

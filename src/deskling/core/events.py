@@ -73,6 +73,19 @@ class RequestOpened(Hook, frozen=True):
     subagent: str = ""
     answerable: bool = True
     blocks: bool = False  # the agent's own prompt waits until we let go
+    call: str = ""  # if the agent says which it is for
+
+
+class RequestClosed(Hook, frozen=True):
+    """It was answered in the agent's own prompt."""
+
+    fingerprint: str = ""  # empty for all of the main agent's
+
+
+class Occupied(Hook, frozen=True):
+    """A script is at work, with no model and no tools to tell of."""
+
+    detail: str = ""
 
 
 class PromptShown(Hook, frozen=True):
@@ -100,14 +113,16 @@ class CompactionEnded(Hook, frozen=True):
 class TurnEnded(Hook, frozen=True):
     turn_id: str = ""
     tasks: tuple[Task, ...] = ()
+    tentative: bool = False  # the agent also says this late, twice, or after an error or interrupt
 
 
 class TurnFailed(Hook, frozen=True):
     error: str = ""
+    tentative: bool = False  # it may be the same failure, told again
 
 
 class TurnInterrupted(Hook, frozen=True):
-    pass
+    tentative: bool = False  # only if a turn still runs
 
 
 class WentQuiet(Hook, frozen=True):
@@ -217,6 +232,11 @@ class SettingsChanged(Event, frozen=True):
 
 class AudienceChanged(Event, frozen=True):
     present: bool  # some surface can show a card
+
+
+class LinkChanged(Event, frozen=True):
+    host: str
+    link: Literal["up", "down", "closed"]  # closed by the user
 
 
 class TimePassed(Event, frozen=True):

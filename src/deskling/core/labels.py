@@ -16,16 +16,19 @@ RAINBOW = ("#e5484d", "#e8800c", "#c9a400", "#2fa866", "#1ba3b8", "#3f8cf0", "#a
 
 def labels(world: World, sessions: Sequence[Session]) -> dict[str, str]:
     """By key: the project's name, with whatever tells it from another of the same name."""
-    namesakes: defaultdict[str, set[Project]] = defaultdict(set)
+    namesakes: defaultdict[tuple[str, str], set[Project]] = defaultdict(set)
     for s in sessions:
-        namesakes[s.origin.project.name].add(s.origin.project)
+        namesakes[s.origin.project.name, s.origin.host].add(s.origin.project)
     distinct = {
         project: f"{name} · {mark}" if mark else name
-        for name, projects in namesakes.items()
+        for (name, _), projects in namesakes.items()
         for project, mark in _marks(projects).items()
     }
     return {
-        s.key: (s.pet != HEADLESS and world.pets[s.pet].name) or distinct[s.origin.project] or s.origin.agent
+        s.key: (
+            (s.pet != HEADLESS and world.pets[s.pet].name) or distinct[s.origin.project] or s.origin.agent
+        )
+        + (f" @ {s.origin.host}" if s.origin.host else "")
         for s in sessions
     }
 
@@ -53,7 +56,7 @@ def activity(s: Session) -> str | None:
         return "compacting"
     call = current_call(s)
     if call is None:
-        return "thinking"
+        return "thinking" if s.occupation is None else "working"
     return "delegating" if call.delegates else call.tool
 
 
@@ -62,6 +65,8 @@ def running_tasks(s: Session) -> int:
 
 
 def status(s: Session) -> str:
+    if s.offline:
+        return "link down"
     match s.state:
         case "needs_you":
             return ASKS[s.requests[0].kind]
@@ -82,7 +87,7 @@ def status(s: Session) -> str:
 
 def summary(sessions: Sequence[Session]) -> str:
     """Such as "1 needs you, 2 working"."""
-    states = Counter(s.state for s in sessions)
+    states: Counter[str] = Counter("offline" if s.offline else s.state for s in sessions)
     words = {
         "needs_you": "needs you" if states["needs_you"] == 1 else "need you",
         "error": "failed",
@@ -90,12 +95,10 @@ def summary(sessions: Sequence[Session]) -> str:
         "working": "working",
         "background": "in background",
         "idle": "idle",
+        "offline": "out of reach",
     }
-    counts: dict[str, int] = {str(state): number for state, number in states.items()}
-    return (
-        ", ".join(f"{counts[state]} {word}" for state, word in words.items() if counts.get(state))
-        or "no sessions"
-    )
+    counts = (f"{states[state]} {word}" for state, word in words.items() if states[state])
+    return ", ".join(counts) or "no sessions"
 
 
 def heading(request: RequestView) -> str:

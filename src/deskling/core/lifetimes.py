@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from deskling.core import events as e
 from deskling.core import pets, turns
-from deskling.core.session import Session, session_key
+from deskling.core.session import Session
 from deskling.core.world import World
 
 UNSURE_AFTER = 120.0
@@ -14,7 +14,7 @@ UNSURE_AFTER = 120.0
 UNSURE_IN_TOOL_AFTER = 15 * 60.0
 FORGOTTEN_AFTER = 24 * 3600.0
 STRAGGLERS_FOR = 60.0
-MOST_PUBLIC = 200
+MOST_UNTRUSTED = 200  # from the tokenless route, and from each remote
 MOST_LEFT_RESULTS = 50
 
 
@@ -31,15 +31,17 @@ def introduce(world: World, event: e.Introduced, now: float) -> World:
         return world
     if known is not None:
         world = leave(world, known, now)
-    if origin.public:
-        world = _trim(world, [s for s in world.sessions.values() if s.origin.public], MOST_PUBLIC - 1, now)
+    if origin.public or origin.host:
+        source = (origin.public, origin.host)
+        alike = [s for s in world.sessions.values() if (s.origin.public, s.origin.host) == source]
+        world = _trim(world, alike, MOST_UNTRUSTED - 1, now)
     world, pet = pets.adopt(world, origin)
     return world.with_session(Session(origin, began=now, pet=pet, since=now, why="No turn has run yet."))
 
 
 def end(world: World, s: Session, cleared: bool, now: float) -> World:
     origin = s.origin
-    if not origin.public and (twin := world.sessions.get(session_key(origin.agent, origin.id, True))):
+    if not origin.public and (twin := world.sessions.get(replace(origin, public=True).key)):
         world = leave(world, twin, now)
     if not (origin.headless and s.unread is not None and s.turn in ("ended", "failed")):
         return leave(world, s, now, cleared)
@@ -53,6 +55,16 @@ def leave(world: World, s: Session, now: float, cleared: bool = False) -> World:
     return pets.part(replace(world, sessions=sessions, ended={**ended, s.key: now}), s, cleared, now)
 
 
+def link_changed(world: World, event: e.LinkChanged, now: float) -> World:
+    for s in [s for s in world.sessions.values() if s.origin.host == event.host]:
+        if event.link == "closed":
+            world = leave(world, s, now)
+        else:
+            world = world.with_session(replace(s, offline=event.link == "down" and not s.gone))
+    # A session that is still there is met again as soon as the user opens the link anew.
+    return replace(world, ended={}) if event.link == "closed" else world
+
+
 def _trim(world: World, sessions: list[Session], most: int, now: float) -> World:
     for s in sorted(sessions, key=lambda s: s.heard, reverse=True)[most:]:
         world = leave(world, s, now)
@@ -60,7 +72,7 @@ def _trim(world: World, sessions: list[Session], most: int, now: float) -> World
 
 
 def unsure_at(s: Session) -> float | None:
-    if s.state != "working":
+    if s.state != "working" or (s.occupation is not None and s.origin.terminal.pid):
         return None
     last = max(s.heard, s.since)
     if not s.calls:
@@ -70,4 +82,5 @@ def unsure_at(s: Session) -> float | None:
 
 def forgotten_at(s: Session) -> float | None:
     """A session whose process we can watch leaves when that ends, however quiet it is."""
-    return max(s.heard, s.since) + FORGOTTEN_AFTER if s.gone or not s.origin.terminal.pid else None
+    watched = s.origin.terminal.pid and not (s.gone or s.offline)
+    return None if watched else max(s.heard, s.since) + FORGOTTEN_AFTER

@@ -5,7 +5,7 @@ from collections import Counter
 from msgspec.structs import replace
 
 from deskling.core import events as e
-from deskling.core.session import Origin, Session, session_key
+from deskling.core.session import Origin, Session
 from deskling.core.text import one_line
 from deskling.core.world import BUDDY, HEADLESS, Pet, Vacancy, World
 
@@ -15,7 +15,7 @@ MOST_PROJECTS = 500
 
 def adopt(world: World, origin: Origin) -> tuple[World, str]:
     """The id of the pet that takes a new session."""
-    if twin := world.sessions.get(session_key(origin.agent, origin.id, not origin.public)):
+    if twin := world.sessions.get(replace(origin, public=not origin.public).key):
         return world, twin.pet
     if origin.headless:
         pet = world.pets.get(HEADLESS)
@@ -32,7 +32,7 @@ def adopt(world: World, origin: Origin) -> tuple[World, str]:
 
 
 def _seat(origin: Origin) -> tuple[int, str]:
-    return (origin.terminal.pid, "") if origin.terminal.pid else (0, origin.project.folder)
+    return (origin.terminal.pid, origin.host) if origin.terminal.pid else (0, origin.project.folder)
 
 
 def _new_pet(world: World, folder: str) -> tuple[World, Pet]:

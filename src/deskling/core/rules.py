@@ -39,6 +39,7 @@ WHY: dict[type[e.Event], str] = {
     e.ToolEnded: "A tool ended.",
     e.BatchEnded: "The tool call is over.",
     e.RequestOpened: "The agent asked, and nobody has answered.",
+    e.RequestClosed: "The request was answered in the agent's own prompt.",
     e.PromptShown: "The agent says that its terminal shows a prompt.",
     e.SubagentStarted: "A subagent started.",
     e.SubagentEnded: "A subagent ended.",
@@ -79,9 +80,16 @@ def _apply(world: World, event: e.Event, now: float) -> World:
             world = replace(world, settings=event.settings)
         case e.AudienceChanged():
             world = replace(world, audience=event.present)
+        case e.LinkChanged():
+            world = lifetimes.link_changed(world, event, now)
         case e.HubStarted():
-            # The hooks that the last hub held went with it.
-            sessions = {key: approvals.let_go(s, now, lambda r: True) for key, s in world.sessions.items()}
+            # The hooks that the last hub held went with it, and so did its links.
+            sessions = {
+                key: replace(
+                    approvals.let_go(s, now, lambda r: True), offline=bool(s.origin.host) and not s.gone
+                )
+                for key, s in world.sessions.items()
+            }
             world = replace(world, looks=event.looks, audience=False, sessions=sessions)
             world = buddy.stir(replace(world, first_run=world.first_run or now), now)
     return _pass_time(world, now)

@@ -12,6 +12,7 @@ from deskling.core.buddy.record import level
 from deskling.core.cards import Card
 from deskling.core.looks import Badge, Look, Mood, Pose
 from deskling.core.session import Request, Session
+from deskling.core.terminal import Terminal
 from deskling.core.text import count
 from deskling.core.views import BuddyView, Outline, PetView, RequestView, Scene, SessionView
 from deskling.core.world import BUDDY, HEADLESS, Pet, World
@@ -24,8 +25,9 @@ def scene(world: World, cards: Mapping[str, Card], clock: Clock, notices: tuple[
     shown = [s for s in world.sessions.values() if world.shows(s)]
     names = labels.labels(world, shown)
     sessions = {s.key: _session(world, s, names[s.key], clock) for s in shown}
+    asking = [s for s in shown if not s.offline]
     requests = {
-        r.id: _request(s, r, names[s.key], cards.get(r.id, NO_CARD)) for s in shown for r in s.requests
+        r.id: _request(s, r, names[s.key], cards.get(r.id, NO_CARD)) for s in asking for r in s.requests
     }
     heeded = sorted((s for s in shown if not world.hushed(s)), key=attention.rank)
     feeling = mood.mood(world, heeded, clock)
@@ -59,6 +61,7 @@ def scene(world: World, cards: Mapping[str, Card], clock: Clock, notices: tuple[
 def _session(world: World, s: Session, label: str, clock: Clock) -> SessionView:
     call = labels.current_call(s) if s.state == "working" else None
     detail = s.error if s.state == "error" else call.summary if call else ""
+    detail = detail or (s.occupation or "" if s.state == "working" else "")
     private = world.settings.privacy
     return SessionView(
         id=s.origin.id,
@@ -73,20 +76,22 @@ def _session(world: World, s: Session, label: str, clock: Clock) -> SessionView:
         detail="" if private else detail,
         prompt="" if private else s.prompt,
         since=s.since,
-        why=s.why,
+        why=f"The link to {s.origin.host} is down, so its state is not known." if s.offline else s.why,
         unread=s.has_result,
-        unsure=s.unsure,
+        unsure=s.unsure or s.offline,
         hushed=world.hushed(s),
         reaction=s.reaction.name if s.reaction and not s.requests else None,
         tasks=labels.running_tasks(s),
         headless=s.origin.headless,
         ended=s.gone,
         project=s.origin.project,
-        terminal=s.origin.terminal,
+        terminal=Terminal() if s.origin.host else s.origin.terminal,
         tokens=s.tokens,
         context=s.context,
         look=look(world, world.pets[s.pet]),
         pose=_acted(world, s, clock),
+        host=s.origin.host,
+        offline=s.offline,
     )
 
 
@@ -142,7 +147,7 @@ def _pets(
 def _pet(world: World, pet: Pet, sessions: Sequence[Session], view: SessionView) -> PetView:
     lead = sessions[0]
     snoozed = pet.snoozed_until is not None
-    subtitle = view.prompt
+    subtitle = view.status if lead.offline else view.prompt
     if pet.id == HEADLESS:
         subtitle = count(len(sessions), "headless run") if len(sessions) > 1 else subtitle or "headless run"
     return PetView(
@@ -150,7 +155,7 @@ def _pet(world: World, pet: Pet, sessions: Sequence[Session], view: SessionView)
         look=look(world, pet),
         pose=view.pose,
         badge=badge(lead),
-        title=pet.name or view.label,
+        title=(pet.id == HEADLESS and pet.name) or view.label,
         subtitle=subtitle,
         status=view.status,
         sessions=tuple(s.key for s in sessions),
@@ -181,7 +186,7 @@ def look(world: World, pet: Pet) -> Look:
 
 
 def _acted(world: World, s: Session, clock: Clock) -> Pose:
-    if world.pets[s.pet].snoozed_until is not None:
+    if s.offline or world.pets[s.pet].snoozed_until is not None:
         return "asleep"
     usual = mood.one_shot(world, s.pet, [s], clock) or pose(world, s)
     return mood.at_leisure(world, clock) if usual == "idle" and s.pet == BUDDY else usual
@@ -192,13 +197,16 @@ def pose(world: World, s: Session) -> Pose:
         return s.reaction.name
     match s.state:
         case "working":
-            return "compacting" if s.compacting else "working" if labels.current_call(s) else "thinking"
+            at_work = labels.current_call(s) or s.occupation is not None
+            return "compacting" if s.compacting else "working" if at_work else "thinking"
         case "done":
             return "done" if s.has_result else "idle"
     return s.state
 
 
 def badge(s: Session) -> Badge | None:
+    if s.offline:
+        return "offline"
     if s.state == "idle":
         return None
     return "unsure" if s.unsure else s.state

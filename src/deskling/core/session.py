@@ -31,14 +31,12 @@ class Origin(Struct, frozen=True):
     born: float = 0  # when the process began; with the pid, it tells a reused pid apart
     headless: bool = False
     transcript: str = ""
+    host: str = ""  # a remote's name. Its paths and pids mean nothing on this machine
 
     @property
     def key(self) -> str:
-        return session_key(self.agent, self.id, self.public)
-
-
-def session_key(agent: str, id: str, public: bool = False) -> str:
-    return f"{agent}{'~' if public else ':'}{id}"
+        where = f"@{self.host.replace(':', '%3A')}" if self.host else ""
+        return f"{self.agent}{where}{'~' if self.public else ':'}{self.id}"
 
 
 class Call(Struct, frozen=True):
@@ -114,6 +112,8 @@ class Session(Struct, frozen=True):
     gone: bool = False  # only a headless run's unread result is left
     reaction: Reaction | None = None
     unsure: bool = False
+    offline: bool = False  # the link to its host is down
+    occupation: str | None = None  # what a script says that it is doing
     heard: float = 0  # the last hook
     since: float = 0  # when the state last changed
     why: str = ""

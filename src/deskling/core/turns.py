@@ -114,9 +114,26 @@ def _subagent_ended(s: Session, event: e.SubagentEnded, now: float) -> Session:
 
 
 def _turn_ended(s: Session, event: e.TurnEnded, now: float) -> Session:
+    if event.tentative and s.turn not in ("none", "running"):
+        return s
     if s.turn == "ended" and s.turn_id == event.turn_id and s.tasks == event.tasks and not s.requests:
         return s
     return replace(finish(s, event.tasks, now), turn_id=event.turn_id)
+
+
+def _turn_failed(s: Session, event: e.TurnFailed, now: float) -> Session:
+    if event.tentative and s.turn == "failed":
+        return replace(s, error=s.error or event.error)
+    return fail(s, event.error, now)
+
+
+def _turn_interrupted(s: Session, event: e.TurnInterrupted, now: float) -> Session:
+    return s if event.tentative and s.turn != "running" else interrupt(s, now)
+
+
+def _request_closed(s: Session, event: e.RequestClosed, now: float) -> Session:
+    wanted = event.fingerprint
+    return approvals.withdraw(s, now, lambda r: r.fingerprint == wanted if wanted else not r.subagent)
 
 
 def _request_opened(s: Session, event: e.RequestOpened, now: float) -> Session:
@@ -134,13 +151,15 @@ RULES: dict[type[e.Hook], Callable[[Session, Any, float], Session]] = {
     e.ToolEnded: _tool_ended,
     e.BatchEnded: _batch_ended,
     e.RequestOpened: _request_opened,
+    e.RequestClosed: _request_closed,
+    e.Occupied: lambda s, event, now: replace(s, occupation=event.detail),
     e.PromptShown: lambda s, event, now: approvals.note_prompt(s, event.kind, now, now),
     e.SubagentStarted: _subagent_started,
     e.SubagentEnded: _subagent_ended,
     e.CompactionStarted: lambda s, event, now: replace(s, compacting=True, reaction=None),
     e.CompactionEnded: lambda s, event, now: replace(s, compacting=False),
     e.TurnEnded: _turn_ended,
-    e.TurnFailed: lambda s, event, now: fail(s, event.error, now),
-    e.TurnInterrupted: lambda s, event, now: interrupt(s, now),
+    e.TurnFailed: _turn_failed,
+    e.TurnInterrupted: _turn_interrupted,
     e.WentQuiet: _went_quiet,
 }

@@ -39,6 +39,8 @@ class SessionView(Struct, frozen=True):
     context: Context | None
     look: Look
     pose: Pose
+    host: str = ""
+    offline: bool = False  # then `state` is only the last that was known
 
 
 class RequestView(Struct, frozen=True):

@@ -7,8 +7,8 @@ from aiohttp import web
 from deskling import agents
 from deskling.agents.protocol import Delivery
 from deskling.core.session import Session
-from deskling.hub import intake
 from deskling.hub.access import json_response, refusal
+from deskling.hub.ears import Ears
 from deskling.hub.hub import Hub
 
 STATES = {"needs_you": "question", "background": "sneaky"}
@@ -16,12 +16,11 @@ REACTIONS = {"wince": "error", "happy": "happy"}
 OFF = "These routes are switched off by the `blue_puppet` setting."
 
 
-async def post_state(hub: Hub, request: web.Request) -> web.Response:
+async def post_state(hub: Hub, ears: Ears, request: web.Request) -> web.Response:
     if not hub.world.settings.blue_puppet:
         return refusal(404, OFF)
     delivery = Delivery(await request.read(), secrets.token_hex(8), public=True)
-    if heard := agents.find(agents.FIRST).hear(delivery):
-        intake.take(hub, heard)
+    ears.hear(agents.FIRST, delivery)
     return json_response({})
 
 

@@ -23,7 +23,7 @@ def overhear(hub: Hub, heard: Heard) -> bytes | None:
         return None
     if topic := lines.topic(buddy.name, heard.prompt.text):
         hub.apply(e.Addressed(topic))
-    if not wants_briefing(hub.world, key):
+    if heard.origin.host or not heard.prompt.brief or not wants_briefing(hub.world, key):
         return None
     hub.apply(e.Briefed(key))
     return heard.prompt.brief(lines.briefing(buddy.name, buddy.traits.species))
@@ -32,6 +32,8 @@ def overhear(hub: Hub, heard: Heard) -> bytes | None:
 async def answer(hub: Hub, heard: Heard) -> bytes | None:
     """Carry out a command that the user typed into an agent."""
     assert heard.order
+    if heard.origin.host:
+        return heard.order.reply("Your buddy lives on the machine that you are linked from. Ask it there.")
     try:
         text = await _carry_out(hub, heard.order.words, heard.origin.transcript)
     except nest.NotHatched:

@@ -2,8 +2,10 @@
 
 import asyncio
 import sys
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from watchdog import events
 from watchdog.observers import Observer
@@ -14,6 +16,7 @@ WRITTEN = events.FileClosedEvent if sys.platform == "linux" else events.FileModi
 CHANGES: list[type[events.FileSystemEvent]] = [
     WRITTEN,
     events.FileCreatedEvent,
+    events.DirCreatedEvent,
     events.FileMovedEvent,
     events.FileDeletedEvent,
 ]
@@ -32,28 +35,41 @@ class _Handler(events.FileSystemEventHandler):
             self._loop.call_soon_threadsafe(self._changed)
 
 
+class Watch(NamedTuple):
+    shared: ObservedWatch
+    handler: _Handler
+
+
 class Folders:
     def __init__(self) -> None:
+        self._users: Counter[ObservedWatch] = Counter()
         self._observer = Observer()
         self._observer.start()
 
     def watch(
-        self, folder: Path, changed: Callable[[], None], name: str | None = None
-    ) -> ObservedWatch | None:
-        """None if the folder is missing or the system has no watches left."""
+        self, folder: Path, changed: Callable[[], None], name: str | None = None, appends: bool = False
+    ) -> Watch | None:
+        """None if the folder is missing or no watches are left. `appends` are to files that stay open."""
         if not folder.is_dir():
             return None
         try:
-            return self._observer.schedule(_Handler(changed, name), str(folder), event_filter=CHANGES)
+            handler, kinds = _Handler(changed, name), CHANGES + [events.FileModifiedEvent] * appends
+            watch = self._observer.schedule(handler, str(folder), event_filter=kinds)
         except OSError:
             return None
+        self._users[watch] += 1
+        return Watch(watch, handler)
 
     def watch_file(self, path: Path, changed: Callable[[], None]) -> None:
         for real in {path, path.resolve()}:
             self.watch(real.parent, changed, real.name)
 
-    def unwatch(self, watch: ObservedWatch) -> None:
-        self._observer.unschedule(watch)
+    def unwatch(self, watch: Watch) -> None:
+        """watchdog gives equal watches one emitter, so only the last to go may stop it."""
+        self._users -= Counter([watch.shared])
+        self._observer.remove_handler_for_watch(watch.handler, watch.shared)
+        if not self._users[watch.shared]:
+            self._observer.unschedule(watch.shared)
 
     def close(self) -> None:
         self._observer.stop()

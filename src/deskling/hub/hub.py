@@ -34,7 +34,7 @@ class Hub:
         self.notices: dict[str, list[str]] = {"database": store.notices}
         self.stopping = asyncio.Event()
         self.quitting = False  # the user wants everything stopped, not just the hub
-        self._asks: dict[str, Ask] = {}
+        self.asks: dict[str, Ask] = {}
         self._holds: dict[str, asyncio.Future[bytes | None]] = {}
         self._scene: Scene | None = None
         self._clock = Clock(0)  # that the scene was drawn by
@@ -59,7 +59,7 @@ class Hub:
         found = self.world.find_request(request)
         if found is None:
             return None
-        self._asks[request] = ask
+        self.asks[request] = ask
         self._changed()
         if found[1].held:
             self._holds[request] = asyncio.get_running_loop().create_future()
@@ -73,7 +73,7 @@ class Hub:
         found = self.world.find_request(request)
         if found is None or request not in self._holds:
             raise NotOpen
-        ask = self._asks[request]
+        ask = self.asks[request]
         if problem := objection(ask.card, decision):
             raise DesklingError(problem)
         self.apply(e.Answered(found[0].key, request, decision.decision == "allow"), ask.reply(decision))
@@ -129,7 +129,7 @@ class Hub:
         now = time.time()
         if self._scene is None or not self._clock.now <= now < self._clock.next_change:
             self._clock = Clock(now, time.localtime(now).tm_gmtoff)
-            cards = {request: ask.card for request, ask in self._asks.items()}
+            cards = {request: ask.card for request, ask in self.asks.items()}
             notices = tuple(notice for some in self.notices.values() for notice in some)
             self._scene = scene(self.world, cards, self._clock, notices)
         return self._scene
@@ -146,9 +146,9 @@ class Hub:
 
     def _announce(self) -> None:
         self._announcement = None
-        if self._asks:
+        if self.asks:
             still_open = {r.id for s in self.world.sessions.values() for r in s.requests}
-            self._asks = {request: ask for request, ask in self._asks.items() if request in still_open}
+            self.asks = {request: ask for request, ask in self.asks.items() if request in still_open}
         self._set_alarm()
         for listener in self.listeners:
             listener()

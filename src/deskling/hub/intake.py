@@ -1,37 +1,56 @@
-"""Takes in what an adapter heard."""
+"""Takes in what an ear heard."""
+
+import logging
+import sqlite3
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from deskling.agents.protocol import Heard
+from deskling.agents.protocol import Heard, Machine, Usage
 from deskling.core import events as e
 from deskling.core.session import Origin
-from deskling.hub import liveness, projects
+from deskling.hub import projects
 from deskling.hub.hub import Hub
 
+log = logging.getLogger(__name__)
 # The branch is read again at these.
 BOUNDARIES = (e.SessionStarted, e.PromptSubmitted, e.TurnEnded)
 
 
-def take(hub: Hub, heard: Heard) -> None:
+def take(hub: Hub, machine: Machine, heard: Heard) -> None:
     first = next(iter(heard.events), None)
     if isinstance(first, e.Hook):
-        hub.apply(e.Introduced(completed(hub, heard.origin, isinstance(first, BOUNDARIES)), first.revives))
+        origin = completed(hub, machine, heard.origin, isinstance(first, BOUNDARIES))
+        hub.apply(e.Introduced(origin, first.revives))
     for event in heard.events:
         hub.apply(event)
+    count(hub, heard.origin.key, heard.usages, partial=False)
 
 
-def completed(hub: Hub, told: Origin, look_again: bool) -> Origin:
+def count(hub: Hub, key: str, usages: Sequence[Usage], partial: bool) -> None:
+    if not usages:
+        return
+    try:
+        hub.apply(e.Measured(key, replace(hub.store.count(key, usages), partial=partial)))
+        hub.apply(e.Earned(hub.store.earned()))
+    except sqlite3.Error as error:
+        log.warning("Tokens could not be counted: %s", error)
+
+
+def completed(hub: Hub, machine: Machine, told: Origin, look_again: bool) -> Origin:
     """What one source told us, with what we knew and what can be looked up."""
     session = hub.world.sessions.get(told.key)
-    known = session.origin if session else Origin(told.agent, told.id, told.public)
+    known = session.origin if session else Origin(told.agent, told.id, told.public, host=told.host)
     project = known.project
-    if look_again or not project.folder:
+    if told.host:
+        project = project if project.folder else projects.remote(told.host, told.project.folder)
+    elif look_again or not project.folder:
         folder = project.folder or told.project.folder
         project = projects.named(folder) if told.public else projects.inspected(folder)
     origin = replace(known, project=project, transcript=told.transcript or known.transcript)
     if told.terminal == known.terminal or not (told.terminal.pid or told.terminal.tmux_pane):
         return replace(origin, headless=told.headless or known.headless)
     # A pid that we can't see belongs to another namespace, or its agent has only just exited.
-    born = liveness.born(told.terminal.pid)
+    born = machine.born(told.terminal.pid) if told.terminal.pid else 0
     terminal = told.terminal if born else replace(told.terminal, pid=known.terminal.pid)
     return replace(origin, terminal=terminal, born=born or known.born, headless=told.headless)

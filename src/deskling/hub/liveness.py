@@ -9,6 +9,7 @@ from contextlib import suppress
 import psutil
 
 from deskling.core.events import SessionEnded
+from deskling.core.session import Session
 from deskling.hub.hub import Hub
 
 POLL_SECONDS = 2.0
@@ -31,13 +32,16 @@ class Liveness:
         self._hub = hub
         self._loop = asyncio.get_running_loop()
         self._watches: dict[int, Callable[[], None]] = {}
-        for s in list(hub.world.sessions.values()):
+        for s in self._sessions():
             if s.origin.terminal.pid and abs(born(s.origin.terminal.pid) - s.origin.born) > CLOCK_SLACK:
                 hub.apply(SessionEnded(s.key))
         hub.listeners.append(self._follow_sessions)
 
+    def _sessions(self) -> list[Session]:
+        return [s for s in self._hub.world.sessions.values() if not s.origin.host]
+
     def _follow_sessions(self) -> None:
-        pids = {s.origin.terminal.pid for s in self._hub.world.sessions.values() if not s.gone} - {0}
+        pids = {s.origin.terminal.pid for s in self._sessions() if not s.gone} - {0}
         for pid in self._watches.keys() - pids:
             self._watches.pop(pid)()
         for pid in pids - self._watches.keys():
@@ -67,6 +71,6 @@ class Liveness:
 
     def _end(self, pid: int) -> None:
         del self._watches[pid]
-        for s in list(self._hub.world.sessions.values()):
+        for s in self._sessions():
             if s.origin.terminal.pid == pid:
                 self._hub.apply(SessionEnded(s.key))

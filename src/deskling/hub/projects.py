@@ -11,6 +11,11 @@ def named(folder: str) -> Project:
     return Project(folder, one_line(PurePath(folder).name or folder, 60))
 
 
+def remote(host: str, folder: str) -> Project:
+    """Its folder is not a path of this machine, even by chance."""
+    return Project(f"{host}:{folder}", named(folder).name) if folder else Project()
+
+
 def inspected(folder: str) -> Project:
     project, path = named(folder), Path(folder)
     if not path.is_absolute():

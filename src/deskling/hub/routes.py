@@ -12,27 +12,28 @@ from deskling.core.commands import Command
 from deskling.home import ensure_token
 from deskling.hub import access, blue_puppet, hooks, status_line
 from deskling.hub.access import json_response
+from deskling.hub.ears import Ears
 from deskling.hub.hub import Hub
 from deskling.hub.stream import Streams, decode
 
 
-def application(hub: Hub, streams: Streams) -> web.Application:
+def application(hub: Hub, streams: Streams, ears: Ears) -> web.Application:
     hook_token = ensure_token(hub.home.hook_token)
     guard = access.guard(hub, ensure_token(hub.home.token), hook_token)
     app = web.Application(middlewares=[guard], client_max_size=access.LARGEST_BODY + 1)
     app.add_routes(
         [
             web.get("/health", partial(_health, hook_token)),
-            web.post("/v1/hooks/{agent}", partial(hooks.hook, hub)),
+            web.post("/v1/hooks/{agent}", partial(hooks.hook, ears)),
             web.get("/v1/sessions", partial(_sessions, hub)),
             web.get("/v1/requests", partial(_requests, hub)),
             web.post("/v1/requests/{id}", partial(_decide, hub)),
             web.post("/v1/commands", partial(_command, hub)),
-            web.get("/v1/line", partial(status_line.serve, hub)),
-            web.post("/v1/line", partial(status_line.serve, hub)),
+            web.get("/v1/line", partial(status_line.serve, hub, ears)),
+            web.post("/v1/line", partial(status_line.serve, hub, ears)),
             web.get("/v1/hub", partial(_about, hub)),
             web.get("/v1/stream", streams.serve),
-            web.post("/state", partial(blue_puppet.post_state, hub)),
+            web.post("/state", partial(blue_puppet.post_state, hub, ears)),
             web.get("/state", partial(blue_puppet.get_state, hub)),
         ]
     )

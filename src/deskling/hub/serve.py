@@ -10,13 +10,17 @@ from contextlib import ExitStack, closing, suppress
 
 from aiohttp import web
 
-from deskling import config, processes
+from deskling import config, processes, sites
+from deskling.agents import connections
 from deskling.agents.hook_line import install_relay
 from deskling.art.clips import look_names
 from deskling.core.events import HubStarted
-from deskling.home import Home, write_atomically
+from deskling.errors import DesklingError
+from deskling.far.disk import write_atomically
+from deskling.home import Home
 from deskling.hub import sockets, status_line
 from deskling.hub.folders import Folders
+from deskling.hub.here import Here
 from deskling.hub.hub import Hub
 from deskling.hub.liveness import Liveness
 from deskling.hub.lookout import Lookout
@@ -34,7 +38,7 @@ def serve(home: Home) -> None:
     config.load(home.config)
     with processes.only_one(home, "hub"), closing(Store(home.database)) as store:
         os.chdir(home.data)  # or the folder that it was started in could never be unmounted
-        install_relay(home)
+        install_relay(sites.here(home))
         with suppress(KeyboardInterrupt):
             asyncio.run(_run(Hub(home, store)))
 
@@ -49,11 +53,14 @@ async def _run(hub: Hub) -> None:
         stack.callback((home.run / sockets.UNIX_NAME).unlink, missing_ok=True)
         stack.callback(home.port.unlink, missing_ok=True)
         hub.notify("port", notices)
-        _restore(hub, stack.enter_context(closing(Folders())))
+        lookout = _restore(hub, stack.enter_context(closing(Folders())))
 
         streams = Streams(hub)
         runner = web.AppRunner(
-            application(hub, streams), access_log=None, handler_cancellation=True, shutdown_timeout=0.5
+            application(hub, streams, lookout.ears),
+            access_log=None,
+            handler_cancellation=True,
+            shutdown_timeout=0.5,
         )
         await runner.setup()
         for listener in listeners + sockets.unix(home):
@@ -70,7 +77,7 @@ async def _run(hub: Hub) -> None:
             await runner.cleanup()
 
 
-def _restore(hub: Hub, folders: Folders) -> None:
+def _restore(hub: Hub, folders: Folders) -> Lookout:
     home, loop = hub.home, asyncio.get_running_loop()
     hub.apply(HubStarted(look_names()))
     home.config.parent.mkdir(parents=True, exist_ok=True)
@@ -84,9 +91,18 @@ def _restore(hub: Hub, folders: Folders) -> None:
     hub.read_buddy()
     status_line.leave_resting_lines(hub)
     Liveness(hub)
-    lookout = Lookout(hub, folders)
-    folders.watch_file(home.connections, lookout.read_connections)
-    lookout.read_connections()
+    lookout = Lookout(hub, Here(folders))
+
+    def read_connections() -> None:
+        try:
+            lookout.connect(connections.load(sites.here(home)).connections)
+            hub.notify("connections", [])
+        except DesklingError as error:
+            hub.notify("connections", [str(error)])
+
+    folders.watch_file(home.connections, read_connections)
+    read_connections()
+    return lookout
 
 
 async def _keep_house(hub: Hub) -> None:

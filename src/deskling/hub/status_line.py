@@ -5,26 +5,23 @@ from contextlib import suppress
 
 from aiohttp import web
 
-from deskling import agents
 from deskling.agents.protocol import Delivery
 from deskling.art.status_line import STYLES, asleep, status_line, styled
 from deskling.core.views import HINT_SECONDS
 from deskling.errors import DesklingError
-from deskling.home import write_atomically
-from deskling.hub import intake
+from deskling.far.disk import write_atomically
+from deskling.hub.ears import Ears
 from deskling.hub.hub import Hub
 
 
-async def serve(hub: Hub, request: web.Request) -> web.Response:
+async def serve(hub: Hub, ears: Ears, request: web.Request) -> web.Response:
     """An agent posts what it gives its status line, which also tells how much context is left."""
     own, body, style = "", await request.read(), request.query.get("style", "ansi")
     if style not in STYLES:
         raise DesklingError(f"`style` is one of {', '.join(STYLES)}.")
     if "agent" in request.query and body.strip():
-        heard = agents.find(request.query["agent"]).hear(Delivery(body, event="StatusLine"))
-        if heard:
-            intake.take(hub, heard)
-            own = heard.origin.key
+        heard = ears.hear(request.query["agent"], Delivery(body, event="StatusLine"))
+        own = heard.origin.key if heard else ""
     session = hub.world.sessions.get(own)
     line = status_line(hub.scene, own, hint=bool(session and time.time() - session.began < HINT_SECONDS))
     return web.Response(text=styled(line, style))

@@ -11,8 +11,10 @@ from deskling.system.display import has_display, on_wayland
 from deskling.system.tmux import Client, Pane
 
 
-def jump(desk: Desk, terminal: Terminal) -> None:
+def jump(desk: Desk, terminal: Terminal, host: str = "") -> None:
     """Select the session's tmux pane, then raise and focus its window. Raises DesklingError if it can't."""
+    if host:
+        raise DesklingError(f"The session runs on {host}. Go to your terminal there by hand.")
     if terminal.pid and not is_running(terminal.pid):
         raise DesklingError("The session's agent has ended, or runs on another machine. Look for it by hand.")
     if _is_in_tmux(terminal, desk.windows()):

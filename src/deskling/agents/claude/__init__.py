@@ -1,18 +1,21 @@
 """Claude Code."""
 
+from pathlib import Path
+
 from deskling.agents.claude import account, hooks, plugin, status_line
 from deskling.agents.claude.records import ClaudeRecords
 from deskling.agents.protocol import Agent
+from deskling.sites import Site
 
 
-class Claude:
-    name = hooks.NAME
+class Claude(Agent):
+    name = program = hooks.NAME
     title = "Claude Code"
-    hear = staticmethod(hooks.hear)
-    installed = staticmethod(plugin.installed)
-    config_folder = staticmethod(plugin.config_folder)
+    variables = ("CLAUDE_CONFIG_DIR",)
+    ear = staticmethod(hooks.ClaudeEar)
     account = staticmethod(account.account)
     own_folder = staticmethod(plugin.own_folder)
+    needs_own_folder = staticmethod(plugin.sessions_are_open)
     setup = staticmethod(plugin.setup)
     hook_config = staticmethod(plugin.hook_config)
     status_line = staticmethod(status_line.edit)
@@ -20,5 +23,8 @@ class Claude:
     problems = staticmethod(plugin.problems)
     records = staticmethod(ClaudeRecords)
 
+    def config_folder(self, site: Site) -> Path:
+        return site.folder("CLAUDE_CONFIG_DIR", site.user / ".claude")
 
-AGENT: Agent = Claude()
+
+AGENT = Claude()

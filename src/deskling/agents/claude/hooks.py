@@ -1,28 +1,29 @@
 """Claude Code's hook payloads, as events."""
 
-import hashlib
-import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import PurePath
 
 from deskling.agents.claude import command, requests
-from deskling.agents.claude.payloads import Head, Payload, parse, shaped
-from deskling.agents.protocol import BadPayload, Delivery, Heard
+from deskling.agents.claude.payloads import Head, Payload
+from deskling.agents.payloads import fingerprint, parse, shaped
+from deskling.agents.protocol import TERMINAL_VARIABLES, BadPayload, Delivery, Ear, Heard, number_in
 from deskling.core import events as e
-from deskling.core.session import Call, Context, Origin, Project, Task
-from deskling.core.terminal import Terminal
+from deskling.core.session import Call, Context, Origin, Task
 from deskling.core.text import one_line
 
 NAME = "claude"
-# A hook inherits the client's whole environment, API key included. Only these reach the hub.
-VARIABLES = ("CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CLAUDE_CODE_ENTRYPOINT", "TMUX", "TMUX_PANE", "WINDOWID")
+VARIABLES = ("CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CLAUDE_CODE_ENTRYPOINT", *TERMINAL_VARIABLES)
 UNTYPED = "<task-notification>"
 RUNNING = ("running", "pending")
 
 
-def hear(delivery: Delivery) -> Heard | None:
-    raw = parse(delivery.body)
+class ClaudeEar(Ear):
+    def hear(self, delivery: Delivery) -> Heard | None:
+        return _hear(delivery, parse(delivery.body))
+
+
+def _hear(delivery: Delivery, raw: object) -> Heard | None:
     head = shaped(raw, Head)
     if not head.session_id.strip():
         raise BadPayload("`session_id` is empty.")
@@ -30,7 +31,7 @@ def hear(delivery: Delivery) -> Heard | None:
     if name not in EVENTS and name not in ("PermissionRequest", "UserPromptExpansion"):
         return None
     payload = shaped(raw, Payload)
-    origin = _origin(payload, delivery.environment, delivery.public)
+    origin = _origin(payload, delivery)
     if name.startswith("UserPrompt") and (order := command.order(payload.prompt, name)):
         return None if delivery.public else Heard(origin, (), order=order)
     if name == "UserPromptExpansion":
@@ -44,7 +45,7 @@ def hear(delivery: Delivery) -> Heard | None:
             request=delivery.request,
             kind=requests.kind(payload.tool_name),
             tool=one_line(payload.tool_name) or "a tool",
-            fingerprint=_fingerprint(payload),
+            fingerprint=fingerprint(payload.tool_input),
             subagent=payload.agent_id or "",
             answerable=ask is not None and ask.card.form != "absent",
             blocks=bool(payload.agent_id),
@@ -63,30 +64,17 @@ def is_headless(entrypoint: str) -> bool:
     return entrypoint.startswith("sdk")
 
 
-def _origin(payload: Payload, environment: Mapping[str, str], public: bool) -> Origin:
-    def number(name: str) -> int:
-        text = environment.get(name, "")
-        return int(text) if text.isdecimal() and len(text) <= 10 else 0
-
-    return Origin(
+def _origin(payload: Payload, delivery: Delivery) -> Origin:
+    environment = delivery.environment
+    return delivery.origin(
         NAME,
         payload.session_id,
-        public,
         # `cwd` follows the shell's `cd`, so it only stands in.
-        Project(environment.get("CLAUDE_PROJECT_DIR") or payload.cwd or ""),
-        Terminal(
-            pid=number("CLAUDE_PID"),
-            tmux_socket=environment.get("TMUX", "").rsplit(",", 2)[0],
-            tmux_pane=environment.get("TMUX_PANE", ""),
-            window=number("WINDOWID"),
-        ),
+        folder=environment.get("CLAUDE_PROJECT_DIR") or payload.cwd or "",
+        pid=number_in(environment, "CLAUDE_PID"),
         headless=is_headless(environment.get("CLAUDE_CODE_ENTRYPOINT", "")),
-        transcript="" if public else payload.transcript_path or "",
+        log="" if delivery.public else payload.transcript_path or "",
     )
-
-
-def _fingerprint(payload: Payload) -> str:
-    return hashlib.blake2s(json.dumps(payload.tool_input, sort_keys=True).encode(), digest_size=8).hexdigest()
 
 
 def _call(payload: Payload) -> Call:
@@ -98,7 +86,7 @@ def _call(payload: Payload) -> Call:
         id=payload.tool_use_id,
         tool=one_line(payload.tool_name) or "a tool",
         summary=one_line(summary, 80) if isinstance(summary, str) else "",
-        fingerprint=_fingerprint(payload),
+        fingerprint=fingerprint(payload.tool_input),
         subagent=payload.agent_id or "",
         delegates=payload.tool_name in ("Agent", "Task"),
     )

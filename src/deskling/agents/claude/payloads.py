@@ -1,16 +1,10 @@
 """The shapes of the client's JSON. Fields that are not named here are ignored."""
 
-import json
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
-import msgspec
 from msgspec import Meta, Struct
 
-from deskling.agents.protocol import BadPayload
-
-T = TypeVar("T")
-Id = Annotated[str, Meta(max_length=256, pattern=r"\A[^\x00-\x1f\x7f-\x9f\ud800-\udfff]*\Z")]
-PathText = Annotated[str, Meta(max_length=4096, pattern=r"\A[^\x00\ud800-\udfff]*\Z")]
+from deskling.agents.payloads import Id, PathText
 
 
 class Head(Struct):
@@ -54,18 +48,3 @@ class Payload(Struct):
     error: str = ""
     last_assistant_message: str | None = None
     context_window: ContextWindow | None = None
-
-
-def parse(body: bytes) -> Any:
-    # Not msgspec, which refuses the half surrogate pairs that JavaScript leaves where it cuts a string.
-    try:
-        return json.loads(body)
-    except (ValueError, RecursionError) as error:
-        raise BadPayload(f"The body is not valid JSON: {error}.") from error
-
-
-def shaped(value: Any, shape: type[T]) -> T:
-    try:
-        return msgspec.convert(value, shape)
-    except (msgspec.ValidationError, UnicodeError) as error:
-        raise BadPayload(f"The payload has the wrong shape: {error}.") from error

@@ -1,18 +1,16 @@
 """Connects through a plugin folder of our own, which the client loads with no change to its settings."""
 
 import json
-import os
 import re
-import shutil
-import subprocess
 from pathlib import Path
 from typing import Any
 
+from deskling.agents import hook_settings
 from deskling.agents.claude.command import EXPANSION, SKILL, SKILL_FILE, expansion_line
 from deskling.agents.claude.hooks import NAME, VARIABLES
 from deskling.agents.hook_line import hook_line, relay_call
-from deskling.agents.protocol import Setup
-from deskling.home import Home
+from deskling.agents.protocol import Setup, Trial
+from deskling.sites import Site
 
 Version = tuple[int, ...]
 OLDEST_TRIED = (2, 1, 252)
@@ -26,39 +24,28 @@ EVENTS = (
 HOOKS_FILE = "hooks/hooks.json"
 
 
-def installed() -> bool:
-    return shutil.which("claude") is not None or config_folder().is_dir()
-
-
-def config_folder() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").expanduser().absolute()
-
-
 def own_folder(config_folder: Path) -> Path:
     return config_folder / "skills" / "deskling"
 
 
-def client_version() -> Version | None:
-    program = shutil.which("claude")
-    if program is None:
-        return None
-    try:
-        done = subprocess.run(
-            [program, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=15
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return None
-    found = re.search(rb"(\d+)\.(\d+)\.(\d+)", done.stdout)
+def sessions_are_open(site: Site, config_folder: Path) -> bool:
+    """Each checks before every hook that its plugin's folder is still there."""
+    pids = (name.partition(".")[0] for name in site.disk.names(config_folder / "sessions"))
+    return any(pid.isdecimal() and len(pid) < 10 and site.runs(int(pid)) for pid in pids)
+
+
+def client_version(site: Site) -> Version | None:
+    found = re.search(r"(\d{1,9})\.(\d{1,9})\.(\d{1,9})", site.version("claude"))
     return tuple(map(int, found.groups())) if found else None
 
 
-def _hooks(home: Home, version: Version | None) -> str:
+def _hooks(site: Site, version: Version | None) -> str:
     def entry(event: str) -> list[dict[str, Any]]:
         # A request is held for as long as the terminal's own prompt is up, which may be overnight.
         timeout = 86_400 if event == "PermissionRequest" else 5
-        line = hook_line(home, NAME, VARIABLES)
+        line = hook_line(site, NAME, VARIABLES)
         if event == EXPANSION:
-            line = expansion_line(relay_call(home, NAME, VARIABLES))
+            line = expansion_line(relay_call(site, NAME, VARIABLES))
         return [{"hooks": [{"type": "command", "command": line, "timeout": timeout}]}]
 
     events = (*EVENTS, "Interrupt") if version and version > LAST_WITHOUT_INTERRUPT else EVENTS
@@ -69,13 +56,13 @@ def _json(value: Any) -> str:
     return json.dumps(value, indent=2, ensure_ascii=False) + "\n"
 
 
-def hook_config(home: Home) -> str:
-    return _hooks(home, client_version())
+def hook_config(site: Site) -> str:
+    return _hooks(site, client_version(site))
 
 
-def setup(home: Home, config_folder: Path) -> Setup:
-    version = client_version()
-    notes = ["Sessions that are already open get a pet at once, and cards after /reload-plugins."]
+def setup(site: Site, config_folder: Path, approvals: bool) -> Setup:
+    version = client_version(site)
+    notes = ["Sessions that are already open get a pet at once, the rest after /reload-plugins."]
     if version is None:
         notes.append(
             "`claude` was not found on PATH, so only events that every tried version knows are used."
@@ -87,24 +74,24 @@ def setup(home: Home, config_folder: Path) -> Setup:
     manifest = {"name": "deskling", "version": "1.0.0", "description": "Shows this session as a Deskling pet"}
     files = {
         ".claude-plugin/plugin.json": _json(manifest),
-        HOOKS_FILE: _hooks(home, version),
+        HOOKS_FILE: _hooks(site, version),
         SKILL_FILE: SKILL,
     }
-    return Setup(own_folder(config_folder), files, tuple(notes))
+    return Setup(files, notes=tuple(notes))
 
 
-def trial(config_folder: Path, session: str) -> tuple[str, list[bytes]]:
-    hooks = json.loads((own_folder(config_folder) / HOOKS_FILE).read_bytes())["hooks"]
-    payloads = [{"session_id": session, "hook_event_name": name} for name in ("SessionStart", "SessionEnd")]
-    return hooks["SessionStart"][0]["hooks"][0]["command"], [json.dumps(p).encode() for p in payloads]
+def trial(site: Site, config_folder: Path, session: str) -> Trial:
+    def call(event: str) -> tuple[str, bytes]:
+        line = hook_settings.installed(site, own_folder(config_folder) / HOOKS_FILE, event)
+        return line, json.dumps({"session_id": session, "hook_event_name": event}).encode()
+
+    return Trial(call("SessionStart"), call("SessionEnd"))
 
 
-def problems(config_folder: Path) -> list[str]:
+def problems(site: Site, config_folder: Path) -> list[str]:
     path = config_folder / "settings.json"
     try:
-        settings = json.loads(path.read_bytes())
-    except FileNotFoundError:
-        return []
+        settings = json.loads(site.disk.read(path) or "{}")
     except (OSError, ValueError) as error:
         return [f"{path} can't be read ({error}). Correct it: Claude Code skips a broken settings file."]
     match settings:

@@ -8,13 +8,12 @@ import msgspec
 from msgspec import Meta, Struct
 
 from deskling.agents.claude.hooks import NAME, is_headless
-from deskling.agents.claude.payloads import Id, PathText
 from deskling.agents.claude.transcript import ClaudeTranscript
-from deskling.agents.protocol import Status
+from deskling.agents.payloads import Id, PathText
+from deskling.agents.protocol import Machine, Records, Status
 from deskling.core.session import Origin, Project
 from deskling.core.terminal import Terminal
 
-LARGEST = 64 * 1024
 STATUSES: dict[str | None, Literal["idle", "shell", "busy", "waiting"]] = {
     "idle": "idle",
     "shell": "shell",
@@ -36,30 +35,26 @@ class StatusFile(Struct, rename="camel"):
     status_updated_at: float | None = None
 
 
-class ClaudeRecords:
-    def __init__(self, config_folder: Path) -> None:
+class ClaudeRecords(Records):
+    def __init__(self, machine: Machine, config_folder: Path) -> None:
+        self._machine, self._config = machine, config_folder
         self.folder = config_folder / "sessions"
-        self._projects = config_folder / "projects"
 
     def statuses(self) -> list[Status]:
-        return [status for path in self.folder.glob("*.json") if (status := _read(path))]
+        files = self._machine.contents(self._config / "sessions", "*.json")
+        return [status for file in files if (status := _read(*file, self._machine.host))]
 
     def transcript(self, origin: Origin) -> ClaudeTranscript | None:
-        if origin.transcript:
-            return ClaudeTranscript(Path(origin.transcript)) if origin.transcript.endswith(".jsonl") else None
-        if Path(origin.id).name != origin.id:
-            return None
-        path = next(self._projects.glob(f"*/{glob.escape(origin.id)}.jsonl"), None)
-        return ClaudeTranscript(path) if path else None
+        paths = [Path(origin.transcript)] if origin.transcript.endswith(".jsonl") else []
+        if not origin.transcript and Path(origin.id).name == origin.id:
+            paths = self._machine.find(self._config / "projects", f"*/{glob.escape(origin.id)}.jsonl")
+        return ClaudeTranscript(self._machine, paths[0]) if paths else None
 
 
-def _read(path: Path) -> Status | None:
+def _read(content: bytes, changed: float, host: str) -> Status | None:
     try:
-        facts = path.stat()
-        if facts.st_size > LARGEST or not path.is_file():
-            return None
-        file = msgspec.json.decode(path.read_bytes(), type=StatusFile)
-    except (OSError, ValueError):  # it may be half written or just removed
+        file = msgspec.json.decode(content, type=StatusFile)
+    except ValueError:  # it may be half written
         return None
     # "dialog open" is a menu that the user opened, not a question from the agent.
     asking = file.waiting_for != "dialog open"
@@ -70,9 +65,10 @@ def _read(path: Path) -> Status | None:
             project=Project(file.cwd),
             terminal=Terminal(file.pid, tmux_pane=(file.tmux or "").rpartition(".")[2]),
             headless=is_headless(file.entrypoint) or file.kind != "interactive",
+            host=host,
         ),
         STATUSES.get(file.status) if asking else None,
-        since=file.status_updated_at / 1000 if file.status_updated_at else facts.st_mtime,
-        began=file.started_at / 1000 if file.started_at else facts.st_mtime,
+        since=file.status_updated_at / 1000 if file.status_updated_at else changed,
+        began=file.started_at / 1000 if file.started_at else changed,
         kind="question" if file.waiting_for == "input needed" else "permission",
     )

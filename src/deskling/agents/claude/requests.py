@@ -1,6 +1,5 @@
 """A PermissionRequest as a card, and a decision as the hook's reply."""
 
-import difflib
 import json
 from functools import partial
 from typing import Any, Literal
@@ -9,12 +8,11 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from deskling.agents.cards import details, diff, fields, unshowable
 from deskling.agents.claude.payloads import Payload
 from deskling.agents.protocol import Ask
 from deskling.core.cards import Card, Decision, Kind, Option, Question
 
-LARGEST_CARD = 2 * 1024 * 1024  # characters of input
-LONGEST_DIFF = 1000  # lines; comparing takes time with the square of this
 KINDS: dict[str, Kind] = {"AskUserQuestion": "question", "ExitPlanMode": "plan"}
 WHERE = {
     "session": "for the rest of this session",
@@ -63,13 +61,9 @@ def ask(payload: Payload) -> Ask:
 
 
 def _card(payload: Payload, grants: list[AddRules]) -> Card:
-    text = json.dumps([payload.tool_input, _promise(grants)], ensure_ascii=False)
-    if len(text) > LARGEST_CARD:
-        return Card("absent", "This request is too large to show here.")
-    try:
-        given, always = json.loads(text.encode())
-    except UnicodeEncodeError:
-        return Card("absent", "This request holds broken characters, so it can't be shown faithfully.")
+    given, always = payload.tool_input, _promise(grants)
+    if absent := unshowable([given, always]):
+        return absent
     rest = dict(given)
     try:
         card = _content(payload.tool_name, rest)
@@ -78,13 +72,8 @@ def _card(payload: Payload, grants: list[AddRules]) -> Card:
             return Card("absent", "This question has a form that Deskling does not know.")
         card = None
     if card is None:
-        return Card("fields", json.dumps(given, indent=2, ensure_ascii=False), always=always)
-    details = tuple((name, _as_text(value)) for name, value in rest.items() if value is not False)
-    return replace(card, details=card.details + details, always=always)
-
-
-def _as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        return fields(given, always)
+    return replace(card, details=card.details + details(rest), always=always)
 
 
 def _content(tool: str, rest: dict[str, Any]) -> Card | None:
@@ -97,17 +86,17 @@ def _content(tool: str, rest: dict[str, Any]) -> Card | None:
         case "Bash" | "PowerShell":
             return Card("command", text("command"), text("description") if "description" in rest else "")
         case "Edit":
-            return Card("diff", _diff(text("old_string"), text("new_string")), text("file_path"))
+            return Card("diff", diff(text("old_string"), text("new_string")), text("file_path"))
         case "MultiEdit":
             edits = msgspec.convert(rest.pop("edits"), list[Edit])
             heads = ("@@ every occurrence @@" if edit.replace_all else "@@" for edit in edits)
             parts = (
-                f"{head}\n{_diff(e.old_string, e.new_string)}" for head, e in zip(heads, edits, strict=True)
+                f"{head}\n{diff(e.old_string, e.new_string)}" for head, e in zip(heads, edits, strict=True)
             )
             return Card("diff", "\n".join(parts), text("file_path"))
         case "Write":
             whole = (("writes", "the whole file, replacing any that is there"),)
-            return Card("diff", _diff("", text("content")), text("file_path"), whole)
+            return Card("diff", diff("", text("content")), text("file_path"), whole)
         case "ExitPlanMode":
             rest.pop("planFilePath", None)
             return Card("plan", text("plan"))
@@ -118,21 +107,6 @@ def _content(tool: str, rest: dict[str, Any]) -> Card | None:
             )
             return Card("question", questions=questions)
     return None
-
-
-def _diff(old: str, new: str) -> str:
-    before, after = (text.removesuffix("\n").split("\n") if text else [] for text in (old, new))
-    if old and new and old.endswith("\n") != new.endswith("\n"):
-        (before if old.endswith("\n") else after).append("")
-    steps = [("replace", 0, len(before), 0, len(after))]
-    if len(before) + len(after) <= LONGEST_DIFF:
-        steps = list(difflib.SequenceMatcher(None, before, after).get_opcodes())
-    lines: list[str] = []
-    for change, start, end, new_start, new_end in steps:
-        lines += (f"{' ' if change == 'equal' else '-'}{line}" for line in before[start:end])
-        if change != "equal":
-            lines += (f"+{line}" for line in after[new_start:new_end])
-    return "\n".join(lines)
 
 
 def _narrow_grants(payload: Payload) -> list[AddRules]:

@@ -8,7 +8,7 @@ from deskling import jsonc
 from deskling.agents.claude.hooks import NAME
 from deskling.agents.hook_line import status_command
 from deskling.edits import Edit
-from deskling.home import Home
+from deskling.sites import Site
 
 KEY = "statusLine"
 REFRESH = (KEY, "refreshInterval")
@@ -19,8 +19,8 @@ THEIRS = MARK + 'given=$(cat); printf \'%s\\n\' "$given" | (eval {}); echo; prin
 QUOTED = re.compile(r"""\(eval ((?:'[^']*'|"'"|[^'")])+)\); echo; """)
 
 
-def edit(home: Home, config_folder: Path) -> Edit:
-    ours = status_command(home, "ansi", NAME)
+def edit(site: Site, config_folder: Path) -> Edit:
+    ours = status_command(site, "ansi", NAME)
 
     def add(text: str) -> str:
         theirs = _theirs(text)

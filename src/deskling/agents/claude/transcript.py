@@ -3,13 +3,11 @@
 import time
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
 
-import msgspec
-from msgspec import Meta, Struct
+from msgspec import Struct
 
-from deskling.agents.protocol import Usage
-from deskling.agents.tail import Tail
+from deskling.agents.payloads import Count, rows
+from deskling.agents.protocol import Lines, Machine, Transcript, Usage
 from deskling.core.events import Outcome
 from deskling.core.text import one_line
 
@@ -17,7 +15,6 @@ USUAL_WINDOW = 200_000
 LARGE_WINDOW = 1_000_000
 MOST_SUBAGENTS = 16  # newly met in one read; the rest wait for the next
 INTERRUPTED = "[Request interrupted by user"
-Count = Annotated[int, Meta(ge=0, le=10**12)]
 
 
 class Counts(Struct):
@@ -60,29 +57,21 @@ class Line(Struct, rename="camel"):
     compact_metadata: Compaction | None = None
 
 
-DECODER = msgspec.json.Decoder(Line)
-
-
-class ClaudeTranscript:
-    def __init__(self, path: Path) -> None:
-        self.outcome: Outcome | None = None
-        self.prompt = ""
-        self.partial = False
+class ClaudeTranscript(Transcript):
+    def __init__(self, machine: Machine, path: Path) -> None:
+        self._machine, self._folder = machine, path.with_suffix("") / "subagents"
         self._used: int | None = None
-        self._main = Tail(path)
-        self._subagents: dict[Path, Tail] = {}
+        self._main = machine.tail(path)
+        self._subagents: dict[Path, Lines] = {}
 
     def read(self) -> list[Usage]:
-        found = sorted((self._main.path.with_suffix("") / "subagents").glob("agent-*.jsonl"))
-        new = [path for path in found if path not in self._subagents]
-        self._subagents |= {path: Tail(path) for path in new[:MOST_SUBAGENTS]}
+        new = [
+            path for path in self._machine.find(self._folder, "agent-*.jsonl") if path not in self._subagents
+        ]
+        self._subagents |= {path: self._machine.tail(path) for path in new[:MOST_SUBAGENTS]}
         usages = []
         for tail in (self._main, *self._subagents.values()):
-            for data in tail.lines():
-                try:
-                    line = DECODER.decode(data)
-                except (ValueError, RecursionError):
-                    continue
+            for line in rows(tail.lines(), Line):
                 usage = _usage(line)
                 if usage:
                     usages.append(usage)

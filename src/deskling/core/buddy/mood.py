@@ -47,7 +47,7 @@ def mood(world: World, heeded: Sequence[Session], clock: Clock) -> Mood:
         return "attention"
     if any(map(_just_finished, heeded)):
         return "celebrate"
-    running = sum(s.state == "working" or s.delegated for s in heeded)
+    running = sum(s.state == "working" or s.delegated for s in heeded if not s.offline)
     return "busy" if running >= BUSY_FROM else "working" if running else "idle"
 
 
@@ -62,7 +62,7 @@ def pose(world: World, feeling: Mood, heeded: Sequence[Session], clock: Clock) -
         if still or heeded or not world.settings.daily_rhythm:
             return "asleep"
         return clock.holding(*rhythm.pose_at(clock.now + clock.utc_offset))
-    if heeded and heeded[0].requests:
+    if heeded and heeded[0].requests and not heeded[0].offline:
         return "needs_you"
     if not still and any(s.reaction and s.reaction.name == "heart" for s in heeded):
         return "heart"

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
-from deskling import agents, processes
+from deskling import agents, processes, sites
 from deskling.core.commands import Command
 from deskling.core.events import Seen
 from deskling.core.views import SessionView
@@ -32,7 +32,7 @@ class Errands(QObject):
 
     def jump(self, session: SessionView) -> None:
         def go() -> None:
-            jump(self._desk, session.terminal)
+            jump(self._desk, session.terminal, session.host)
             self._send(Seen(session.key))
 
         self._run(session.pet, go)
@@ -40,7 +40,11 @@ class Errands(QObject):
     def copy_hook_config(self, pet: str, agent: str) -> None:
         def copy() -> None:
             found = agents.find(agent)
-            self._copy.emit(found.hook_config(self._home))
+            if not (text := found.hook_config(sites.here(self._home))):
+                raise DesklingError(
+                    f"{found.title} needs more than a setting. Run `deskling connect {agent}`."
+                )
+            self._copy.emit(text)
             self.remark.emit(pet, f"Copied. Paste it into {found.title}'s settings, in place of connecting.")
 
         self._run(pet, copy)

@@ -56,7 +56,7 @@ class Menus(QObject):
     ) -> None:
         if session:
             add(menu, f"{session.label}: {session.status}")
-            add(menu, f"{agents.find(session.agent).title} session {session.id[:8]}")
+            add(menu, f"{agents.title(session.agent)} session {session.id[:8]}")
             if numbers := figures(session):
                 add(menu, numbers)
             menu.addSeparator()
@@ -70,11 +70,8 @@ class Menus(QObject):
             add(looks, name.capitalize(), self._sending(e.LookChosen(pet, name)), checked=name == worn)
         if session:
             self._add_session_choices(menu, scene, session)
-        add(
-            menu,
-            "Copy hook config",
-            partial(self._errands.copy_hook_config, pet, session.agent if session else agents.FIRST),
-        )
+        agent = session.agent if session and session.agent in agents.NAMES else agents.FIRST
+        add(menu, "Copy hook config", partial(self._errands.copy_hook_config, pet, agent))
         # With no tray, the last pet is the only way to the menu.
         last = pet == BUDDY and not session and len(scene.pets) == 1
         add(menu, "Close this pet", None if last else self._sending(e.Closed(pet)))
@@ -98,12 +95,9 @@ class Menus(QObject):
 
     def fill_general(self, menu: QMenu, scene: Scene) -> None:
         self._add_overview(menu, scene)
+        copy = menu.addMenu("Copy hook config")
         for agent in agents.every():
-            add(
-                menu,
-                f"Copy hook config for {agent.title}",
-                partial(self._errands.copy_hook_config, "", agent.name),
-            )
+            add(copy, agent.title, partial(self._errands.copy_hook_config, "", agent.name))
         self._add_switches(menu, scene)
 
     def _add_overview(self, menu: QMenu, scene: Scene) -> None:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from PySide6.QtGui import QGuiApplication
 
 from deskling.core.places import Box, screen_for
-from deskling.home import write_atomically
+from deskling.far.disk import write_atomically
 from deskling.surfaces.desktop.floating import box_of
 
 log = logging.getLogger(__name__)

@@ -156,7 +156,7 @@ class Stage(QObject):
         self._present_bubbles(colours)
         self._pointer.wake()
         showing = any(window.isVisible() for window in standing)
-        if showing != self._showing and scene.outline.badge != "offline":
+        if showing != self._showing and scene.outline.summary != changes.UNREACHABLE:
             self._showing = showing
             self._send(Showing(showing))
 

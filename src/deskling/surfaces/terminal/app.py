@@ -276,7 +276,7 @@ class Watch(App[None]):
         try:
             if not session.ended:
                 with closing(open_desk()) as desk:
-                    jump(desk, session.terminal)
+                    jump(desk, session.terminal, session.host)
             self._link.send(e.Seen(session.key))
         except DesklingError as error:
             self.post_message(Heard(Refusal(str(error))))

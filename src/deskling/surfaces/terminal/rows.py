@@ -3,6 +3,7 @@
 from rich.cells import cell_len, set_cell_size
 
 from deskling.art.ascii import sprites
+from deskling.core.changes import UNREACHABLE
 from deskling.core.labels import HINT, RAINBOW, figures
 from deskling.core.looks import Badge
 from deskling.core.text import duration, one_line
@@ -55,7 +56,7 @@ def header(outline: Outline, step: int, lit: bool, message: str, hint: bool) -> 
 
 def session(s: SessionView, chosen: bool, large: bool, width: int, step: int, now: float) -> list[Line]:
     mark, style = BADGES[s.badge]
-    waits = s.state == "needs_you" or s.unread
+    waits = (s.state == "needs_you" or s.unread) and not s.offline
     age = f"{'waiting ' if waits else ''}{duration(now - s.since)}"
     bar: Span = ("▌", f"bold {BLUE}") if chosen else (" ", "")
     name_style = "bold" if waits or chosen else ""
@@ -92,7 +93,7 @@ def alone(scene: Scene, frame: tuple[str, ...], width: int, height: int) -> list
     """The buddy in the middle, for when there is nothing to list."""
     colour = sprites.colour(scene.outline.buddy)
     words = "Sessions appear here as they start." if not scene.sessions else ""
-    if scene.outline.badge == "offline":
+    if scene.outline.summary == UNREACHABLE:
         words = "Waiting for the hub. `deskling` starts it."
     return [
         *[()] * max(0, (height - len(frame)) // 2 - 1),

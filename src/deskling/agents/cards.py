@@ -1,0 +1,52 @@
+"""Making a card that shows all of what is asked, or says that it can't."""
+
+import difflib
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from deskling.core.cards import Card
+
+LARGEST_CARD = 2 * 1024 * 1024  # characters of input
+LONGEST_DIFF = 1000  # lines; comparing takes time with the square of this
+
+
+def unshowable(given: Any) -> Card | None:
+    """A card to show in place of this input, if it needs one. Such a request must not be answerable."""
+    text = json.dumps(given, ensure_ascii=False)
+    if len(text) > LARGEST_CARD:
+        return Card("absent", "This request is too large to show here.")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return Card("absent", "This request holds broken characters, so it can't be shown faithfully.")
+    return None
+
+
+def fields(given: Any, always: str = "") -> Card:
+    """For a tool that we know nothing of."""
+    return Card("fields", json.dumps(given, indent=2, ensure_ascii=False), always=always)
+
+
+def details(rest: Mapping[str, Any]) -> tuple[tuple[str, str], ...]:
+    """The input that the card shows in no other way."""
+    return tuple(
+        (name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+        for name, value in rest.items()
+        if value is not False and value is not None
+    )
+
+
+def diff(old: str, new: str) -> str:
+    before, after = (text.removesuffix("\n").split("\n") if text else [] for text in (old, new))
+    if old and new and old.endswith("\n") != new.endswith("\n"):
+        (before if old.endswith("\n") else after).append("")
+    steps = [("replace", 0, len(before), 0, len(after))]
+    if len(before) + len(after) <= LONGEST_DIFF:
+        steps = list(difflib.SequenceMatcher(None, before, after).get_opcodes())
+    lines: list[str] = []
+    for change, start, end, new_start, new_end in steps:
+        lines += (f"{' ' if change == 'equal' else '-'}{line}" for line in before[start:end])
+        if change != "equal":
+            lines += (f"+{line}" for line in after[new_start:new_end])
+    return "\n".join(lines)

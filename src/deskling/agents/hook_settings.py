@@ -1,0 +1,75 @@
+"""Our hooks in a JSON file of the user's: `{"hooks": {EVENT: [entry, ...]}}`.
+
+An entry has a `command`, or is a group whose `hooks` have one. Ours go last and are updated in place, since
+an agent may trust hooks by their position.
+"""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from deskling import jsonc
+from deskling.agents.hook_line import is_ours
+from deskling.edits import Edit, reading
+from deskling.errors import DesklingError
+from deskling.sites import Site
+
+Place = tuple[str | int, ...]
+
+
+def need_posix(site: Site, title: str) -> None:
+    """On Windows most agents run hooks in a shell that would show our line as an error."""
+    if site.windows:
+        raise DesklingError(f"{title} can't be connected on Windows yet. Run it in WSL: see docs/remote.md.")
+
+
+def edit(path: Path, hooks: Mapping[str, dict[str, Any]], grouped: bool, **required: Any) -> Edit:
+    """`required` are keys that the file must have, such as a version. The user's own values for them stay."""
+
+    def add(text: str) -> str:
+        for key, value in required.items():
+            text = text if key in jsonc.read(text) else jsonc.put(text, (key,), value)
+        text = _without(text, "", keeping=set(hooks))
+        for event, hook in hooks.items():
+            place = next((place for place in _ours(text) if place[1] == event), None)
+            if place is None:
+                text = jsonc.append(text, ("hooks", event), {"hooks": [hook]} if grouped else hook)
+            elif jsonc.get(text, place, dict) != hook:
+                text = jsonc.put(text, place, hook)
+        return text
+
+    return Edit(path, add, lambda text, backup: _without(text, backup, keeping=set()))
+
+
+def installed(site: Site, path: Path, event: str) -> str:
+    """Our line for this event. Raises LookupError."""
+    with reading(site, path) as text:
+        lines = {place[1]: jsonc.get(text, (*place, "command"), str) for place in _ours(text)}
+    return str(lines[event])
+
+
+def _ours(text: str) -> Iterator[Place]:
+    for event, entries in (jsonc.get(text, ("hooks",), dict) or {}).items():
+        for index, entry in enumerate(entries if isinstance(entries, list) else ()):
+            match entry:
+                case {"command": line} if is_ours(line):
+                    yield "hooks", event, index
+                case {"hooks": list(group)}:
+                    own = (
+                        n for n, h in enumerate(group) if isinstance(h, dict) and is_ours(h.get("command"))
+                    )
+                    yield from (("hooks", event, index, "hooks", number) for number in own)
+
+
+def _without(text: str, backup: str, keeping: set[str]) -> str:
+    """What our going leaves empty goes too, unless it was there before us."""
+    had = jsonc.read(backup).get("hooks")
+    while place := next((place for place in _ours(text) if place[1] not in keeping), None):
+        if len(place) > 3 and len(jsonc.get(text, place[:-1], list)) == 1:
+            place = place[:3]
+        text = jsonc.remove(text, place)
+        if not jsonc.get(text, place[:2], list) and not (isinstance(had, dict) and place[1] in had):
+            text = jsonc.remove(text, place[:2])
+        if not jsonc.get(text, ("hooks",), dict) and had is None:
+            text = jsonc.remove(text, ("hooks",))
+    return text

@@ -1,0 +1,65 @@
+"""Reading agents' JSON, which is never trusted to have the right shape or size."""
+
+import hashlib
+import json
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Iterator
+from typing import Annotated, Any, Generic, TypeVar
+
+import msgspec
+from msgspec import Meta
+
+from deskling.agents.protocol import BadPayload
+
+T = TypeVar("T")
+Id = Annotated[str, Meta(max_length=256, pattern=r"\A[^\x00-\x1f\x7f-\x9f\ud800-\udfff]*\Z")]
+SessionId = Annotated[str, Meta(max_length=256, pattern=r"\A(?!\s*\Z)[^\x00-\x1f\x7f-\x9f\ud800-\udfff]*\Z")]
+PathText = Annotated[str, Meta(max_length=4096, pattern=r"\A[^\x00\ud800-\udfff]*\Z")]
+Count = Annotated[int, Meta(ge=0, le=10**12)]
+
+
+def parse(body: bytes) -> Any:
+    # Not msgspec, which refuses the half surrogate pairs that JavaScript leaves where it cuts a string.
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError) as error:
+        raise BadPayload(f"The body is not valid JSON: {error}.") from error
+
+
+def shaped(value: Any, shape: type[T]) -> T:
+    try:
+        return msgspec.convert(value, shape)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise BadPayload(f"The payload has the wrong shape: {error}.") from error
+
+
+def rows(lines: Iterable[bytes], shape: type[T]) -> Iterator[T]:
+    """A log's lines. Those of another shape are skipped."""
+    for line in lines:
+        try:
+            yield msgspec.json.decode(line, type=shape)
+        except (ValueError, RecursionError):
+            continue
+
+
+def fingerprint(value: Any) -> str:
+    """Stands for a tool's input, which is never stored."""
+    return hashlib.blake2s(json.dumps(value, sort_keys=True).encode(), digest_size=8).hexdigest()
+
+
+class Recent(Generic[T]):
+    """What an ear remembers by id. Past `most`, the one that was used longest ago is forgotten."""
+
+    def __init__(self, new: Callable[[], T], most: int = 500) -> None:
+        self._new, self._most = new, most
+        self.kept: OrderedDict[str, T] = OrderedDict()
+
+    def __getitem__(self, id: str) -> T:
+        self[id] = self.kept[id] if id in self.kept else self._new()
+        return self.kept[id]
+
+    def __setitem__(self, id: str, value: T) -> None:
+        self.kept[id] = value
+        self.kept.move_to_end(id)
+        if len(self.kept) > self._most:
+            self.kept.popitem(last=False)

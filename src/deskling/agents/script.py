@@ -1,0 +1,42 @@
+"""The generic event, for scripts and for `deskling run`: each says what state a session is now in."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from deskling.agents.payloads import PathText, SessionId, parse, shaped
+from deskling.agents.protocol import Ask, Delivery, Ear, Heard
+from deskling.core import events as e
+from deskling.core.cards import Card
+from deskling.core.text import one_line
+
+NAME = "script"
+State = Literal["working", "needs_you", "done", "error", "idle", "ended"]
+
+
+class Payload(Struct, omit_defaults=True):
+    session_id: SessionId
+    state: State
+    title: str = ""
+    detail: str = ""
+    cwd: PathText = ""
+    pid: Annotated[int, Meta(ge=0, lt=2**31)] = 0
+    headless: bool = False
+
+
+class ScriptEar(Ear):
+    def hear(self, delivery: Delivery) -> Heard:
+        told = shaped(parse(delivery.body), Payload)
+        origin = delivery.origin(NAME, told.session_id, told.cwd, told.pid, told.headless)
+        key, detail = origin.key, one_line(told.detail, 200)
+        if told.state == "ended":
+            return Heard(origin, (e.SessionEnded(key),))
+        ends: dict[State, e.Hook] = {
+            "working": e.Occupied(key, detail),
+            "needs_you": e.RequestOpened(key, delivery.request, "question", "", answerable=False),
+            "done": e.TurnEnded(key),
+            "error": e.TurnFailed(key, detail),
+            "idle": e.TurnInterrupted(key),
+        }
+        ask = Ask(Card("absent", detail)) if told.state == "needs_you" and detail else None
+        return Heard(origin, (e.PromptSubmitted(key, one_line(told.title)), ends[told.state]), ask)

@@ -1,0 +1,58 @@
+"""The few things that connecting does to files."""
+
+from __future__ import annotations
+
+import errno
+import os
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+LARGEST = 4 * 1024 * 1024
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Replace the file that `path` leads to. It keeps its mode; a new one is private."""
+    path = path.resolve()
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with open(handle, "wb") as file:
+            file.write(content)
+        if path.exists():
+            os.chmod(name, path.stat().st_mode)
+        os.replace(name, path)
+    finally:
+        Path(name).unlink(missing_ok=True)
+
+
+class Disk:
+    """This machine's. Each method raises OSError."""
+
+    def exists(self, path: Path) -> bool:
+        return path.exists()
+
+    def names(self, folder: Path) -> list[str]:
+        return os.listdir(folder) if folder.is_dir() else []
+
+    def read(self, path: Path) -> bytes | None:
+        """None if it is missing."""
+        if not path.exists():
+            return None
+        if not path.is_file() or path.stat().st_size > LARGEST:
+            raise OSError(errno.EFBIG, "It is not a file of at most 4 MiB", str(path))
+        return path.read_bytes()
+
+    def write(self, path: Path, content: bytes) -> None:
+        # Replacing a file needs only its folder to be writable, but a read-only file is meant to stay.
+        if path.exists() and not path.stat().st_mode & 0o200:
+            raise OSError(errno.EACCES, "It is read-only, and was left as it is", str(path))
+        write_atomically(path, content)
+
+    def remove(self, path: Path) -> None:
+        """As with writing, it is the file that a symlink leads to."""
+        path.resolve().unlink(missing_ok=True)
+
+    def remove_if_empty(self, folder: Path) -> None:
+        with suppress(OSError):
+            folder.rmdir()

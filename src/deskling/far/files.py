@@ -1,0 +1,58 @@
+"""Reading an agent's files without ever reading much of them."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from pathlib import Path
+
+SMALL = 64 * 1024
+JOIN_BYTES = 1024 * 1024
+MOST_BYTES = 8 * 1024 * 1024  # in one read; anything before that is skipped
+
+
+class Tail:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.skipped = False
+        self._offset: int | None = None
+
+    def lines(self) -> list[bytes]:
+        """The whole lines that are new since the last call."""
+        try:
+            # Opening a pipe or a device could block the hub.
+            if not self.path.is_file():
+                return []
+            size = self.path.stat().st_size
+            if size == self._offset:
+                return []
+            if self._offset is None or size < self._offset:
+                known, start = 0, max(0, size - JOIN_BYTES)
+            else:
+                known, start = self._offset, max(self._offset, size - MOST_BYTES)
+            with self.path.open("rb") as file:
+                file.seek(start)
+                *lines, unfinished = file.read(size - start).split(b"\n")
+        except OSError:
+            return []
+        self._offset = size - len(unfinished)
+        if start > known:
+            self.skipped = True
+            return lines[1:]
+        return lines
+
+
+def find(folder: Path, pattern: str) -> list[Path]:
+    try:
+        return sorted(folder.glob(pattern))
+    except (OSError, ValueError):
+        return []
+
+
+def contents(folder: Path, pattern: str) -> list[tuple[bytes, float]]:
+    found = []
+    for path in find(folder, pattern):
+        with suppress(OSError):  # it may have just been removed
+            facts = path.stat()
+            if path.is_file() and facts.st_size <= SMALL:
+                found.append((path.read_bytes(), facts.st_mtime))
+    return found

@@ -1,0 +1,40 @@
+import itertools
+import json
+from pathlib import Path
+
+import pytest
+
+from deskling import agents
+from tests.rig.play import Play
+
+FOLDER = Path(__file__).parents[1] / "recordings"
+TRACES = sorted(FOLDER.glob("*/traces/*.jsonl"))
+
+
+def rows(trace):
+    return [json.loads(line) for line in trace.read_text(encoding="utf-8").splitlines()]
+
+
+def expected(trace):
+    lines = (trace.parents[1] / "states.txt").read_text().splitlines()
+    return dict(line.split(":", 1) for line in lines if not line.startswith("#"))[trace.stem].split()
+
+
+@pytest.mark.parametrize("repeats", [1, 2], ids=["once", "hooks installed twice"])
+@pytest.mark.parametrize("trace", TRACES, ids=lambda path: f"{path.parents[1].name}-{path.stem}")
+def test_a_recorded_trace_replays_to_the_right_states(trace, repeats):
+    play, clock, states = Play(trace.parents[1].name), 0, []
+    for row in rows(trace):
+        play.wait(max(0, row["t"] - clock))
+        clock = row["t"]
+        for _ in range(repeats):
+            play.send(row["payload"], event=row.get("event", ""))
+        if play.last_heard:
+            view = play.scene.sessions.get(play.last_heard)
+            states.append(view.state if view else "gone")
+    assert [state for state, _ in itertools.groupby(states)] == expected(trace)
+    assert not any(answered for _, answered in play.released)
+
+
+def test_every_agent_has_traces():
+    assert {trace.parents[1].name for trace in TRACES} == set(agents.NAMES)
