@@ -3,12 +3,18 @@
 import hashlib
 import http.client
 import os
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from deskling.errors import DesklingError
 from deskling.home import Home
+
+if TYPE_CHECKING:
+    from websockets.sync.client import ClientConnection
+
+PING_SECONDS = 10
 
 
 class HubDown(DesklingError):
@@ -48,12 +54,34 @@ def authorization(home: Home) -> dict[str, str]:
     return {"Authorization": f"Bearer {home.token.read_text().strip()}"}
 
 
-def call(home: Home, path: str, body: Any = None, timeout: float = 5) -> bytes:
+def stream(home: Home, path: str) -> "ClientConnection":
+    from websockets.sync.client import connect as upgrade
+
+    connection = connect(home)
+    connection.sock.settimeout(None)
+    return upgrade(
+        f"ws://127.0.0.1:{connection.port}{path}",
+        sock=connection.sock,
+        additional_headers=authorization(home),
+        compression=None,
+        max_size=None,
+        ping_interval=PING_SECONDS,
+        ping_timeout=PING_SECONDS,
+        close_timeout=1,
+    )
+
+
+def call(
+    home: Home, path: str, body: Any = None, timeout: float = 5, headers: Iterable[tuple[str, str]] = ()
+) -> bytes:
     """GET, or POST if there is a body."""
     connection = connect(home, timeout)
     try:
         data = body if body is None or isinstance(body, bytes) else msgspec.json.encode(body)
-        connection.request("GET" if body is None else "POST", path, data, authorization(home))
+        connection.putrequest("GET" if body is None else "POST", path)
+        for header in (*authorization(home).items(), ("Content-Length", str(len(data or b""))), *headers):
+            connection.putheader(*header)
+        connection.endheaders(data)
         reply = connection.getresponse()
         content = reply.read()
     except (OSError, http.client.HTTPException) as error:

@@ -18,7 +18,7 @@ HELD_PATIENCE = 4.0
 LARGEST = 32 * 1024 * 1024
 
 
-def exchange(link: _socket.socket, request: bytes, deadline: float) -> tuple[bytes, bytes]:
+def exchange(link: _socket.socket, request: bytes, deadline: float) -> "tuple[bytes, bytes]":
     link.settimeout(deadline - time.monotonic())
     link.sendall(request)
     data = b""

@@ -6,7 +6,7 @@ import pytest
 
 from deskling.home import Home
 from tests.rig.hub import Hub, bash, deskling, payload
-from tests.rig.needs import need, until
+from tests.rig.needs import need
 from tests.rig.tmux import Pane, tmux
 
 OWN = '{\r\n\t"statusLine": {"type": "command", "command": "echo \\"it\'s $(wc -c | tr -d \' \')\\""}\r\n}'
@@ -68,13 +68,16 @@ def test_in_tmux_it_joins_the_bar_once_and_a_label_stays_text(settings, user_hom
     conf.write_text("set -g status-right 'my bar'")
     deskling("statusline", "--tmux", "--install", "--yes")
     with Hub() as hub:
-        hub.hook(payload("StopFailure", cwd="/c/#(touch x)#[fg=red]%H#S"))
+        hub.hook(payload("StopFailure", cwd="/c/#(x),}#[b]%H#S"))
         inner = Pane("sleep 600", user_home)
         for _ in range(2):
             tmux("source-file", str(conf))
         outer = Pane(f"TMUX= tmux -u attach -t {inner.id}", user_home, 160, 10)
-        outer.see("#(touch x)#[fg=red]%H#S failed")
+        outer.see("#(x),}#[b]%H#S failed")
         assert outer.screen().count("failed") == 1 and "my bar" in outer.screen()
+        tmux("resize-window", "-t", outer.id, "-x", "80")
+        outer.see(" !1")
+        assert "[0] 0:" in outer.screen()
         deskling("statusline", "--tmux", "--uninstall", "--yes")
-        until(lambda: "failed" not in outer.screen(), outer.screen)
+        outer.lose(" !1")
     assert conf.read_text() == "set -g status-right 'my bar'"

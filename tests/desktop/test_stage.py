@@ -201,7 +201,7 @@ def test_a_jump_that_cannot_be_made_says_why(hub, ui):
 def test_copied_hook_config_has_the_guarded_line(hub, ui):
     from PySide6.QtGui import QGuiApplication
 
-    ui.choose("Copy hook config for Claude Code")
+    ui.choose("Copy hook config", "Claude Code")
     hooks = json.loads(ui.until(QGuiApplication.clipboard().text))["hooks"]
     assert hooks["Stop"][0]["hooks"][0]["command"].endswith("2>/dev/null; exit 0")
 

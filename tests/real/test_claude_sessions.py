@@ -144,8 +144,22 @@ def test_disconnecting_leaves_an_open_session_unharmed_and_true():
         assert "stays, emptied" in deskling("disconnect", "--yes").stdout
         pane.say("say hello")
         hub.wait_for(state="done")
+        pane.lose("esc to interrupt")
         assert "hook" not in pane.screen().lower()
         pane.say("/exit")
         until(lambda: not psutil.pid_exists(pane.pid), "the client to exit")
         deskling("disconnect", "--yes")
         assert not (claude.config / "skills" / "deskling").exists()
+
+
+@boxed
+def test_compacting_ends_at_rest():
+    claude = Claude()
+    claude.connect()
+    with Hub() as hub:
+        pane = claude.start()
+        pane.say("say hello")
+        hub.wait_for(state="done")
+        pane.say("/compact")
+        pane.see("Compacted")
+        hub.wait_for(state="done")

@@ -72,6 +72,7 @@ def test_one_key_answers_one_request(hub, user_home):
     answer(pane, "echo first", "y", "y")
     assert decision_in(first) == {"behavior": "allow"}
     pane.see("echo second")
+    pane.see("Pause, then press it again")
     assert [request["id"] for request in hub.requests()] == [second_id]
     answer(pane, "echo second", "n")
     assert decision_in(second)["behavior"] == "deny"
@@ -155,3 +156,12 @@ def test_enter_goes_to_the_sessions_pane_and_marks_its_result_seen(hub, user_hom
 
 def test_in_a_script_it_says_what_to_use():
     assert "deskling status" in deskling("watch", check=False).stderr
+
+
+def test_with_no_display_the_demo_plays_here_and_leaves_no_mark(user_home):
+    pane = Pane(f"{sys.executable} -m deskling demo; echo exit $?; sleep 600", user_home, 80, 24)
+    answer(pane, "npm run deploy", "y")
+    pane.see("+    return sum(line.price * line.count")
+    pane.press("q")
+    pane.see("exit 0")
+    assert list(user_home.iterdir()) == []

@@ -2,6 +2,7 @@
 
 from importlib import import_module
 from pkgutil import iter_modules
+from types import ModuleType
 
 from deskling.agents import script
 from deskling.agents.protocol import Agent, Ear
@@ -30,3 +31,8 @@ def ear(route: str) -> Ear:
 
 def title(route: str) -> str:
     return find(route).title if route in NAMES else "A script's"
+
+
+def demo() -> ModuleType:
+    """Its `BEATS` are payloads for the route of FIRST."""
+    return import_module(f"{__name__}.{FIRST}.demo")

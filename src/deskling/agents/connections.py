@@ -99,12 +99,12 @@ def connect(site: Site, agent: Agent, config_folder: Path, approvals: bool, plan
     made = {f.as_posix() for f in {f for path in paths for f in path.parents} if not site.disk.exists(f)}
     made |= set(old.made if old else ())
     install_relay(site)
+    _write(site, plan)  # first, since a running agent may load what an edit names at once
     for edit, _ in plan.edits:
         edits.add(site, edit)
     new = Connection(agent.name, config_folder.as_posix(), tuple(sorted(made)), approvals)
     declined = tuple(name for name in record.declined if name != agent.name)
     _save(site, Record(VERSION, (*(c for c in record.connections if c != old), new), declined))
-    _write(site, plan)
 
 
 def _write(site: Site, plan: Plan) -> None:

@@ -1,18 +1,21 @@
 """One line for a status bar: the buddy, and who else needs you."""
 
+import re
+
 from deskling.art.ascii.sprites import colour, face
 from deskling.art.portrait import Ink, Line, ansi, plain
 from deskling.core.buddy.record import Buddy
 from deskling.core.labels import HINT, RAINBOW
 from deskling.core.looks import Look
-from deskling.core.text import one_line
+from deskling.core.text import shortened
 from deskling.core.views import Scene
 from deskling.core.world import UNHATCHED_LOOK
 
 STYLES = ("ansi", "plain", "tmux")
 MOST_NAMED = 3
-COLOURS = {"needs_you": "#e09600", "error": "#e5484d"}
-DONE = "#2fa866"
+NEWS = {"needs_you": ("?", "needs you", "#e09600"), "error": ("!", "failed", "#e5484d")}
+DONE = ("✓", "is done", "#2fa866")
+ROOMY_BAR = 120  # columns
 
 
 def status_line(scene: Scene, own: str = "", hint: bool = False) -> Line:
@@ -23,8 +26,8 @@ def status_line(scene: Scene, own: str = "", hint: bool = False) -> Line:
         line.append(Ink(f" {outline.hatched.name}"))
     waiting = [scene.sessions[key] for key in outline.queue if key != own]
     for s in waiting[:MOST_NAMED]:
-        words = "needs you" if s.state == "needs_you" else "failed" if s.state == "error" else "is done"
-        line += [Ink(" · "), Ink(f"{one_line(s.label, 24)} {words}", COLOURS.get(s.state, DONE), bold=True)]
+        _, words, tint = NEWS.get(s.state, DONE)
+        line += [Ink(" · "), Ink(f"{shortened(s.label, 24)} {words}", tint, bold=True)]
     if waiting[MOST_NAMED:]:
         line.append(Ink(f" · {len(waiting) - MOST_NAMED} more"))
     if waiting:
@@ -37,19 +40,31 @@ def status_line(scene: Scene, own: str = "", hint: bool = False) -> Line:
     return [*line, Ink(f" · {working} {'more ' if own else ''}working")] if working else line
 
 
-def asleep(buddy: Buddy | None) -> Line:
+def tmux_line(scene: Scene) -> str:
+    """Short, since the bar is the window list's too. Only news has a colour, to be legible on any bar."""
+    outline = scene.outline
+    pet = _for_tmux(face(outline.buddy, outline.pose, 0))
+    if not outline.queue:
+        return f"{pet}\n"
+    first, others = scene.sessions[outline.queue[0]], len(outline.queue) - 1
+    mark, words, tint = NEWS.get(first.state, DONE)
+    long = f"{_for_tmux(shortened(first.label, 16))} {words}{f' +{others}' if others else ''}"
+    fitting = f"#{{?#{{e|<:#{{client_width}},{ROOMY_BAR}}},{mark}{others + 1},{long}}}"
+    return f"{pet} #[fg=#000000,bg={tint},bold] {fitting} #[default]\n"
+
+
+def _for_tmux(text: str) -> str:
+    return re.sub("[#,}]", r"#\g<0>", text)
+
+
+def resting(buddy: Buddy | None, style: str) -> str:
+    """For when there is no hub."""
     look = buddy.traits.look if buddy else Look(UNHATCHED_LOOK)
-    name = f" {buddy.name} ·" if buddy else ""
-    return [Ink(face(look, "asleep", 0), colour(look)), Ink(f"{name} Deskling is not running")]
+    pet = Ink(face(look, "asleep", 0), colour(look))
+    if style == "tmux":
+        return f"{_for_tmux(pet.text)} off\n"
+    return styled([pet, Ink(f"{f' {buddy.name} ·' if buddy else ''} Deskling is not running")], style)
 
 
 def styled(line: Line, style: str) -> str:
-    if style == "tmux":
-        return "".join(map(_for_tmux, line)) + "\n"
     return (ansi if style == "ansi" else plain)([line]) + "\n"
-
-
-def _for_tmux(ink: Ink) -> str:
-    # Colours that suit a terminal's background can't be read on tmux's green bar, so only news has any.
-    text = ink.text.replace("#", "##")
-    return f"#[fg=#000000,bg={ink.colour},bold] {text} #[default]" if ink.bold else text

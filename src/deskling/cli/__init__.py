@@ -15,4 +15,5 @@ def main() -> None:
         print(visible(str(error)), file=sys.stderr)
         sys.exit(error.exit_code)
     except OSError as error:
-        sys.exit(f"{error}. Check that path, its permissions and the disk.")
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        sys.exit(visible(f"{cause}. Check that path, its permissions and the disk."))

@@ -29,6 +29,9 @@ def hatch(home: Home) -> None:
         _play(buddy, scenes.hatching(buddy.traits.look), "", keep=False)
     print(f"The egg cracks, and out comes {buddy.name}!" if new else f"You already have {buddy.name}.")
     _print(portrait.card(buddy, earned(home.database)))
+    if new and buddy.identity == identity.NOBODY:
+        print("\nNo account or git email was found, so others may have its twin.")
+        print(f"Once you have one, deleting {home.buddy} lets you hatch anew.")
 
 
 def pet(home: Home) -> None:
@@ -75,7 +78,7 @@ def _text(picture: list[portrait.Line]) -> Text:
 
 
 def _print(picture: list[portrait.Line]) -> None:
-    Console().print(_text(picture))
+    Console().print(_text(picture), no_wrap=True, overflow="crop")
 
 
 def _play(buddy: Buddy, frames: Sequence[tuple[scenes.Frame, int]], words: str, keep: bool) -> None:

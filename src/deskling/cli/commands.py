@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -174,6 +174,56 @@ def gallery(output: Annotated[Path, typer.Option("--output", "-o", help="The PNG
 
     contact_sheet([Look(name) for name in look_names()], get_args(Pose), 96).save(output, "PNG")
     print(f"Wrote {output}.")
+
+
+@app.command(rich_help_panel=MORE)
+def remote(
+    host: Annotated[str, typer.Argument(help="As you would give it to ssh.")],
+    options: Annotated[list[str] | None, typer.Argument(metavar="[-- SSH OPTIONS]", hidden=True)] = None,
+    agent: Annotated[list[str] | None, typer.Option(help="Connect this one there, found or not.")] = None,
+    via: Annotated[str, typer.Option(help="A command in place of ssh, such as 'docker exec -i NAME'.")] = "",
+    disconnect: Annotated[bool, typer.Option("--disconnect", help="Undo what was added there.")] = False,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+    approvals: Approvals = None,
+) -> None:
+    """Show another machine's agents as pets here, until you press Ctrl-C."""
+    from deskling.cli import connect, remote
+
+    words, names = remote.command(host, via, options or []), agent or []
+    if disconnect:
+        remote.visit(host, words, lambda site: connect.disconnect(site, names, yes, dry_run))
+    elif dry_run:
+        remote.visit(host, words, lambda site: connect.connect(site, names, yes, dry_run, approvals))
+    else:
+        remote.link(
+            Home.find(), host, words, lambda site: connect.connect_remote(site, names, yes, approvals)
+        )
+
+
+@app.command(rich_help_panel=MORE, context_settings={"allow_interspersed_args": False})
+def run(
+    command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...")],
+    title: Annotated[str, typer.Option(help="What to show under its pet, in place of its name.")] = "",
+) -> None:
+    """Run any command with a pet: working, then done or error."""
+    from deskling.cli.run import run
+
+    run(Home.find(), command, title)
+
+
+@app.command(rich_help_panel=MORE)
+def event(
+    state: Annotated[Literal["working", "needs_you", "done", "error", "idle", "ended"], typer.Argument()],
+    id: Annotated[str, typer.Option("--id", help="Any name for this job. The same name is the same pet.")],
+    title: Annotated[str, typer.Option(help="What to show under its pet.")] = "",
+    detail: Annotated[str, typer.Option(help="The step, the question or the error.")] = "",
+    pid: Annotated[int, typer.Option(help="The pet leaves when this process ends.")] = 0,
+) -> None:
+    """Tell a script's state, for a pet to show."""
+    from deskling.cli.run import event
+
+    event(Home.find(), state, id, title, detail, pid)
 
 
 @app.command(rich_help_panel=MORE)

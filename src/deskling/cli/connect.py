@@ -12,6 +12,16 @@ from deskling.errors import DesklingError
 from deskling.sites import Site
 
 
+def connect_remote(site: Site, names: list[str], yes: bool, approvals: bool | None) -> None:
+    """Before each link: those that are named, or else any that is new there."""
+    if names or (yes and any(agent.installed(site) for agent in agents.every())):
+        connect(site, names, yes, False, approvals)
+    else:
+        offer(site)
+    if not connections.load(site).connections:
+        say("No agent is connected there. To connect one, add --agent NAME --yes.")
+
+
 def connect(site: Site, names: list[str], yes: bool, dry_run: bool, approvals: bool | None) -> None:
     chosen = [agents.find(name) for name in names] or [a for a in agents.every() if a.installed(site)]
     if not chosen:

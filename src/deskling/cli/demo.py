@@ -1,15 +1,15 @@
 """`deskling demo`: made-up sessions through a real hub that lives in a temporary folder."""
 
+import sys
 import tempfile
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-import msgspec
-
 from deskling import agents, client, config, processes
-from deskling.agents.claude import demo as script
+from deskling.cli.asking import say
 from deskling.cli.start import open_desktop
 from deskling.cli.status import status
 from deskling.errors import DesklingError
@@ -24,7 +24,13 @@ def demo() -> None:
         config.change(home.config, "hatch_hint", False)
         try:
             processes.ensure_hub(home, environment)
-            _play(home, on_desktop=_open(home, environment))
+            if _open(home, environment):
+                print("Look at the bottom right of your screen.")
+                _play(home, say, tables=False)
+            elif sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
+                _play_in_terminal(home)
+            else:
+                _play(home, say, tables=True)
         except (KeyboardInterrupt, client.HubDown):
             print()
         finally:
@@ -41,23 +47,36 @@ def _open(home: Home, environment: dict[str, str]) -> bool:
     return processes.find(home, "desktop") is not None
 
 
-def _play(home: Home, on_desktop: bool) -> None:
+def _play_in_terminal(home: Home) -> None:
+    from deskling.surfaces.terminal.app import Watch
+
+    def play() -> None:
+        time.sleep(1)
+        with suppress(DesklingError, RuntimeError):  # the user has left
+            _play(home, watch.narrate, tables=False)
+            watch.call_from_thread(watch.exit)
+
+    watch = Watch(home)
+    threading.Thread(target=play, daemon=True).start()
+    watch.run()
+
+
+def _play(home: Home, narrate: Callable[[str], None], tables: bool) -> None:
     route = f"/v1/hooks/{agents.FIRST}"
-    for beat in script.BEATS:
-        print(f"\n{beat.caption}" if not on_desktop else beat.caption, flush=True)
+
+    def ask(payload: object, answered: threading.Event) -> None:
+        with suppress(DesklingError):
+            if client.call(home, route, payload, timeout=60):
+                answered.set()
+
+    for beat in agents.demo().BEATS:
+        narrate(f"\n{beat.caption}" if tables else beat.caption)
         for payload in beat.payloads:
             client.call(home, route, payload)
         answered = threading.Event()
         if beat.request:
-            threading.Thread(target=_ask, args=(home, route, beat.request, answered), daemon=True).start()
-        if not on_desktop:
+            threading.Thread(target=ask, args=(beat.request, answered), daemon=True).start()
+        if tables:
             time.sleep(0.2)
             status(home, as_json=False)
-        answered.wait(beat.seconds if on_desktop else min(beat.seconds, 2))
-
-
-def _ask(home: Home, route: str, payload: dict[str, object], answered: threading.Event) -> None:
-    with suppress(DesklingError):
-        if reply := client.call(home, route, payload, timeout=60):
-            print(f"  The agent would now get: {msgspec.json.format(reply, indent=0).decode()}", flush=True)
-            answered.set()
+        answered.wait(min(beat.seconds, 2) if tables else beat.seconds)

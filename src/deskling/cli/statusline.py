@@ -7,7 +7,7 @@ from pathlib import Path
 
 from deskling import agents, client, edits, nest
 from deskling.agents.hook_line import install_relay, status_command
-from deskling.art.status_line import asleep, styled
+from deskling.art.status_line import resting
 from deskling.cli.asking import agreed, show
 from deskling.far.disk import write_atomically
 from deskling.home import Home
@@ -16,8 +16,10 @@ from deskling.sites import Site
 # Reading the file again must not add the line twice. tmux's own length and interval would cut it off or let
 # it go stale.
 TMUX_LINES = """set -g @deskling {script}
-if -F '#{{m:*@deskling*,#{{status-right}}}}' '' 'set -ga status-right " #(. #{{q:@deskling}})"'
-if -F '#{{e|<:#{{status-right-length}},120}}' 'set -g status-right-length 120'
+if -F '#{{==:#{{m:*@deskling*,#{{status-right}}}},0}}' {{
+    set -ga status-right ' #(. #{{q:@deskling}})'
+    set -gF status-right-length '#{{e|+:#{{status-right-length}},44}}'
+}}
 if -F '#{{e|>:#{{status-interval}},5}}' 'set -g status-interval 5'"""
 
 
@@ -27,7 +29,7 @@ def print_line(home: Home, tmux: bool) -> None:
     try:
         line = client.call(home, f"/v1/line?agent={agents.FIRST}&style={style}", given)
     except client.HubDown:
-        line = styled(asleep(nest.load(home)), style).encode()
+        line = resting(nest.load(home), style).encode()
     sys.stdout.buffer.write(line)
 
 

@@ -1,8 +1,8 @@
 """What a surface can ask of the hub."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from deskling.core import events as e
 from deskling.core.cards import Decision
@@ -38,9 +38,15 @@ class Mute(Struct, frozen=True, tag=True):
     muted: bool = True
 
 
+class Unlink(Struct, frozen=True, tag=True):
+    """The user has ended a remote's link, so its pets leave."""
+
+    host: Annotated[str, Meta(min_length=1)]
+
+
 class Quit(Struct, frozen=True, tag=True):
     pass
 
 
 UserEvent = e.Seen | e.Attended | e.Renamed | e.LookChosen | e.Snoozed | e.Closed | e.Petted | e.Shaken
-Command = Decide | Configure | Showing | Quit | Hatch | NameBuddy | Mute | UserEvent
+Command = Decide | Configure | Showing | Quit | Hatch | NameBuddy | Mute | Unlink | UserEvent

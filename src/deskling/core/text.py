@@ -37,6 +37,12 @@ def one_line(text: str, limit: int = 120) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def shortened(name: str, limit: int) -> str:
+    """The middle goes, so that names which differ only at their end stay apart."""
+    tail = (limit - 1) // 2
+    return name if len(name) <= limit else f"{name[: limit - 1 - tail]}…{name[len(name) - tail :]}"
+
+
 def duration(seconds: float) -> str:
     whole = max(0, int(seconds))
     if whole < 60:

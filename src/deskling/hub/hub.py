@@ -97,6 +97,8 @@ class Hub:
             case c.Mute():
                 nest.mute(self.home, command.muted)
                 self.read_buddy()
+            case c.Unlink():
+                self.apply(e.LinkChanged(command.host, "closed"))
             case e.Event():
                 self.apply(command)
             case c.Showing():

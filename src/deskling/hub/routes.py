@@ -14,10 +14,11 @@ from deskling.hub import access, blue_puppet, hooks, status_line
 from deskling.hub.access import json_response
 from deskling.hub.ears import Ears
 from deskling.hub.hub import Hub
+from deskling.hub.remotes import Remotes
 from deskling.hub.stream import Streams, decode
 
 
-def application(hub: Hub, streams: Streams, ears: Ears) -> web.Application:
+def application(hub: Hub, streams: Streams, ears: Ears, remotes: Remotes) -> web.Application:
     hook_token = ensure_token(hub.home.hook_token)
     guard = access.guard(hub, ensure_token(hub.home.token), hook_token)
     app = web.Application(middlewares=[guard], client_max_size=access.LARGEST_BODY + 1)
@@ -31,8 +32,9 @@ def application(hub: Hub, streams: Streams, ears: Ears) -> web.Application:
             web.post("/v1/commands", partial(_command, hub)),
             web.get("/v1/line", partial(status_line.serve, hub, ears)),
             web.post("/v1/line", partial(status_line.serve, hub, ears)),
-            web.get("/v1/hub", partial(_about, hub)),
+            web.get("/v1/hub", partial(_about, hub, remotes)),
             web.get("/v1/stream", streams.serve),
+            web.get("/v1/remotes/{host}", remotes.serve),
             web.post("/state", partial(blue_puppet.post_state, hub, ears)),
             web.get("/state", partial(blue_puppet.get_state, hub)),
         ]
@@ -66,6 +68,7 @@ async def _command(hub: Hub, request: web.Request) -> web.Response:
     return json_response({"ok": True})
 
 
-async def _about(hub: Hub, request: web.Request) -> web.Response:
+async def _about(hub: Hub, remotes: Remotes, request: web.Request) -> web.Response:
     port = int(hub.home.port.read_text())
-    return json_response({"version": __version__, "pid": os.getpid(), "port": port, "notices": hub.notices})
+    about = {"version": __version__, "pid": os.getpid(), "port": port, "notices": hub.notices}
+    return json_response({**about, "remotes": remotes.hosts})

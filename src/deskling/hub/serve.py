@@ -24,6 +24,7 @@ from deskling.hub.here import Here
 from deskling.hub.hub import Hub
 from deskling.hub.liveness import Liveness
 from deskling.hub.lookout import Lookout
+from deskling.hub.remotes import Remotes
 from deskling.hub.routes import application
 from deskling.hub.store import Store
 from deskling.hub.stream import Streams
@@ -55,9 +56,9 @@ async def _run(hub: Hub) -> None:
         hub.notify("port", notices)
         lookout = _restore(hub, stack.enter_context(closing(Folders())))
 
-        streams = Streams(hub)
+        streams, remotes = Streams(hub), Remotes(hub)
         runner = web.AppRunner(
-            application(hub, streams, lookout.ears),
+            application(hub, streams, lookout.ears, remotes),
             access_log=None,
             handler_cancellation=True,
             shutdown_timeout=0.5,
@@ -73,7 +74,7 @@ async def _run(hub: Hub) -> None:
             await _keep_house(hub)
         finally:
             hub.release_all()
-            await streams.close()
+            await asyncio.gather(streams.close(), remotes.close())
             await runner.cleanup()
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from aiohttp import web
 
 from deskling.agents.protocol import Delivery
-from deskling.art.status_line import STYLES, asleep, status_line, styled
+from deskling.art.status_line import STYLES, resting, status_line, styled, tmux_line
 from deskling.core.views import HINT_SECONDS
 from deskling.errors import DesklingError
 from deskling.far.disk import write_atomically
@@ -22,6 +22,8 @@ async def serve(hub: Hub, ears: Ears, request: web.Request) -> web.Response:
     if "agent" in request.query and body.strip():
         heard = ears.hear(request.query["agent"], Delivery(body, event="StatusLine"))
         own = heard.origin.key if heard else ""
+    if style == "tmux":
+        return web.Response(text=tmux_line(hub.scene))
     session = hub.world.sessions.get(own)
     line = status_line(hub.scene, own, hint=bool(session and time.time() - session.began < HINT_SECONDS))
     return web.Response(text=styled(line, style))
@@ -37,7 +39,7 @@ def leave_resting_lines(hub: Hub) -> None:
             drawn = hub.world.buddy
             for style in STYLES:
                 with suppress(OSError):
-                    line = styled(asleep(hub.world.buddy), style)
+                    line = resting(hub.world.buddy, style)
                     write_atomically(hub.home.resting_line(style), line.encode())
 
     hub.listeners.append(draw)

@@ -6,15 +6,13 @@ from contextlib import suppress
 
 import msgspec
 from websockets.exceptions import WebSocketException
-from websockets.sync.client import ClientConnection, connect
+from websockets.sync.client import ClientConnection
 
 from deskling import client
 from deskling.core import changes
 from deskling.core.commands import Command
 from deskling.core.views import Goodbye, Message, Refusal, Scene
 from deskling.home import Home
-
-PING_SECONDS = 10
 
 
 class Lost:
@@ -57,19 +55,8 @@ class Link:
                 self._tell(Lost())
 
     def _follow(self) -> None:
-        connection = client.connect(self._home)
-        connection.sock.settimeout(None)
         decoder = msgspec.json.Decoder(Message)
-        with connect(
-            f"ws://127.0.0.1:{connection.port}/v1/stream",
-            sock=connection.sock,
-            additional_headers=client.authorization(self._home),
-            compression=None,
-            max_size=None,
-            ping_interval=PING_SECONDS,
-            ping_timeout=PING_SECONDS,
-            close_timeout=1,
-        ) as socket:
+        with client.stream(self._home, "/v1/stream") as socket:
             self._socket = socket
             scene = Scene()
             for data in socket:

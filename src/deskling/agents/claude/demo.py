@@ -39,7 +39,7 @@ _SERVER = [{"id": "server", "type": "shell", "status": "running"}]
 
 BEATS = [
     Beat(
-        "Three sessions start, and each gets a pet. Look at the bottom right of your screen.",
+        "Three sessions start, and each gets a pet.",
         4,
         [
             _event("website", "UserPromptSubmit", prompt="Add a dark theme"),
@@ -49,7 +49,7 @@ BEATS = [
         ],
     ),
     Beat(
-        "A test fails in billing: its pet winces and works on. The docs session hits a rate limit.",
+        "A test fails in billing, which works on. The docs session hits a rate limit.",
         3,
         [
             _tool("billing", "PostToolUseFailure", "1", "Bash", _TESTS),
@@ -57,7 +57,7 @@ BEATS = [
         ],
     ),
     Beat(
-        "The website session needs you. Read its card, then click Allow or Deny. Nothing will be run.",
+        "The website session needs you: allow or deny its command. Nothing will be run.",
         9,
         [
             _tool("website", "PreToolUse", "2", "Bash", _DEPLOY),
@@ -66,13 +66,13 @@ BEATS = [
         _tool("website", "PermissionRequest", "", "Bash", _DEPLOY, permission_suggestions=[_RULE]),
     ),
     Beat(
-        "An edit comes as a diff.",
+        "Billing asks to edit a file.",
         6,
         [_tool("website", "PostToolUse", "2", "Bash", _DEPLOY)],
         _tool("billing", "PermissionRequest", "", "Edit", _FIX),
     ),
     Beat(
-        "Billing is done, and website has left a server running. Click a pet to mark its result as seen.",
+        "Billing is done, and website has left a server running.",
         5,
         [
             _tool("billing", "PostToolUse", "3", "Edit", _FIX),

@@ -144,7 +144,7 @@ EVENTS: dict[str, Callable[[str, Payload], e.SessionEvent | None]] = {
     "StopFailure": lambda key, p: (
         e.SubagentEnded(key, p.agent_id)
         if p.agent_id
-        else e.TurnFailed(key, one_line(p.last_assistant_message or p.error, 200))
+        else e.TurnFailed(key, one_line(p.last_assistant_message or p.error.replace("_", " "), 200))
     ),
     "Interrupt": lambda key, p: None if p.agent_id else e.TurnInterrupted(key),
     "StatusLine": _status_line,

@@ -16,10 +16,11 @@ Version = tuple[int, ...]
 OLDEST_TRIED = (2, 1, 252)
 # The newest client seen to lack Interrupt. Older ones drop all of a plugin's hooks over one unknown event.
 LAST_WITHOUT_INTERRUPT = (2, 1, 296)
+# No PostCompact: the client prints the whole line of each compaction hook, and SessionStart tells the same.
 EVENTS = (
     "SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "PostToolUse",
     "PostToolUseFailure", "PostToolBatch", "Notification", "SubagentStart", "SubagentStop", "PreCompact",
-    "PostCompact", "Stop", "StopFailure", "SessionEnd", EXPANSION,
+    "Stop", "StopFailure", "SessionEnd", EXPANSION,
 )  # fmt: skip
 HOOKS_FILE = "hooks/hooks.json"
 

@@ -37,6 +37,11 @@ class AddRules(Struct):
 class Choice(Struct):
     label: str
     description: str = ""
+    preview: str = ""
+
+    @property
+    def option(self) -> Option:
+        return Option(self.label, "\n".join(filter(None, (self.description, self.preview))))
 
 
 class Asked(Struct):
@@ -102,7 +107,7 @@ def _content(tool: str, rest: dict[str, Any]) -> Card | None:
             return Card("plan", text("plan"))
         case "AskUserQuestion":
             questions = tuple(
-                Question(q.question, tuple(Option(o.label, o.description) for o in q.options), q.multiSelect)
+                Question(q.question, tuple(choice.option for choice in q.options), q.multiSelect)
                 for q in msgspec.convert(rest.pop("questions"), list[Asked])
             )
             return Card("question", questions=questions)

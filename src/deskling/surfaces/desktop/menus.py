@@ -67,7 +67,13 @@ class Menus(QObject):
         looks = menu.addMenu("Change look")
         worn = scene.pets[pet].look.name if pet in scene.pets else ""
         for name in scene.outline.looks:
-            add(looks, name.capitalize(), self._sending(e.LookChosen(pet, name)), checked=name == worn)
+            own = pet == BUDDY and scene.outline.hatched and scene.outline.hatched.species == name
+            add(
+                looks,
+                name.capitalize() + (" (its own)" if own else ""),
+                self._sending(e.LookChosen(pet, name)),
+                checked=name == worn,
+            )
         if session:
             self._add_session_choices(menu, scene, session)
         agent = session.agent if session and session.agent in agents.NAMES else agents.FIRST

@@ -66,7 +66,7 @@ class Watch(App[None]):
         self._input = Input(max_length=LONGEST_ANSWER, disabled=True)
         self._step, self._lit, self._began = 0, True, time.monotonic()
         self._message, self._message_until = "", 0.0
-        self._laid_out: object = None
+        self._laid_out: tuple[Card, int] | None = None
         self._typing_for: Card | None = None
         self._film: Sequence[tuple[scenes.Frame, int]] = ()
         self._in_view: object = None
@@ -81,6 +81,10 @@ class Watch(App[None]):
 
     def on_unmount(self) -> None:
         self._link.close()
+
+    def narrate(self, caption: str) -> None:
+        """From any thread."""
+        self.post_message(Heard(Refusal(caption)))
 
     def _tell(self, news: News) -> None:
         """In the link's thread."""
@@ -169,15 +173,21 @@ class Watch(App[None]):
             self._asking.display = card is not None
             self.call_after_refresh(self._draw)
         elif card and (again or (card, width) != self._laid_out):
+            resized = not again and self._laid_out is not None and self._laid_out[0] is card
             self._laid_out = (card, width)
             lines, row = card.lines(width)
+            if resized:
+                row = self._card.scroll_offset.y * len(lines) // max(1, len(self._card.lines))
             self._card.show(lines)
             self._asking.styles.height = min(len(lines) + 2, TALLEST)
             self.call_after_refresh(self._card.scroll_to, y=row, animate=False, force=True)
             self.call_after_refresh(self._draw)
         if card:
             more = f" {self._card.below} more lines: space " if self._card.below else ""
-            title = rows.fit(card.title(), max(2, width - len(more) - 4)).rstrip()
+            others = len(self._choice.scene.requests) - 1
+            title = rows.fit(
+                f"{f'(+{others} waiting) ' if others else ''}{card.title()}", max(2, width - len(more) - 4)
+            ).rstrip()
             rule = rows.fit(f"─ {title} {'─' * width}", width + 1)[: -1 - len(more) or None]
             self._title.show([((rule, f"bold {AMBER}"), (more, "bold reverse"))])
         else:
@@ -194,6 +204,8 @@ class Watch(App[None]):
             keys += [("↑↓", "select")] if len(choice.scene.sessions) > 1 else []
             keys += [] if choice.card else [("p", "pet") if choice.scene.outline.hatched else ("h", "hatch")]
             keys.append(("q", "quit"))
+        while len(keys) > 2 and sum(len(key) + len(does) + 3 for key, does in keys) > self.size.width:
+            del keys[-2]
         return tuple(span for key, does in keys for span in ((f" {key}", f"bold {BLUE}"), (f" {does} ", "")))
 
     def on_key(self, event: events.Key) -> None:
@@ -211,6 +223,9 @@ class Watch(App[None]):
         elif key in ("space", "pagedown", "b", "pageup"):
             page = max(1, self._card.size.height - 1) * (1 if key in ("space", "pagedown") else -1)
             self._card.scroll_relative(y=page, animate=False, force=True, immediate=True)
+        elif key in ("home", "g", "end", "G"):
+            row = 0 if key in ("home", "g") else len(self._card.lines)
+            self._card.scroll_to(y=row, animate=False, force=True, immediate=True)
         elif key == "enter" and session:
             threading.Thread(target=self._jump, args=(session,), daemon=True).start()
         elif key == "s" and session:
@@ -223,7 +238,10 @@ class Watch(App[None]):
         elif key == "v":
             choice.reveal(now)
         elif choice.card and may_answer:
+            self._say("")
             self._answer(choice.card, key)
+        elif choice.card and choice.card.takes_keys:
+            self._say("A new card waits for your hands to rest. Pause, then press it again.")
         event.prevent_default()
         self._draw()
 
@@ -279,7 +297,7 @@ class Watch(App[None]):
                     jump(desk, session.terminal, session.host)
             self._link.send(e.Seen(session.key))
         except DesklingError as error:
-            self.post_message(Heard(Refusal(str(error))))
+            self.narrate(str(error))
 
 
 def run(home: Home) -> None:

@@ -38,7 +38,7 @@ class Card:
         label = question.options[number].label
         if not question.several:
             picked[:], self._typed[self.question] = [label], ""
-            self.move_on()
+            self.question = min(self.question + 1, len(self._picked) - 1)
         elif label in picked:
             picked.remove(label)
         else:
@@ -48,7 +48,7 @@ class Card:
         self._typed[self.question] = text.strip()
         if text.strip() and not self.request.card.questions[self.question].several:
             self._picked[self.question] = []
-            self.move_on()
+            self.question = min(self.question + 1, len(self._picked) - 1)
 
     def move_on(self) -> None:
         self.question = (self.question + 1) % len(self._picked)
@@ -78,7 +78,8 @@ class Card:
                 ("r", "give a reason"),
             ]
         more = [("tab", "next")] if len(card.questions) > 1 else []
-        return [("1-9", "choose"), ("t", "type"), *more, ("y", yes), ("n", no)]
+        ready = [("y", yes)] if self.approval() else []
+        return [*ready, ("1-9", "choose"), ("t", "type"), *more, ("n", no)]
 
     def title(self) -> str:
         return f"{self.request.label}: {heading(self.request)}"
@@ -112,7 +113,9 @@ class Card:
             picked = option.label in self._picked[index]
             box = ("[x]" if picked else "[ ]") if question.several else ("(•)" if picked else "( )")
             words = " - ".join(filter(None, (option.label, option.description)))
-            yield from _prose(f"  {number} {box} {words}", width, GREEN if picked else "")
+            lead, style = f"  {number} {box} ", GREEN if picked else ""
+            for row, line in enumerate(_prose(words, max(4, width - len(lead)), style)):
+                yield (" " * len(lead) if row else lead, style), *line
         if self._typed[index]:
             yield from _prose(f"  t {self._typed[index]}", width, GREEN)
         yield ()

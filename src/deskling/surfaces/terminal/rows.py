@@ -6,7 +6,7 @@ from deskling.art.ascii import sprites
 from deskling.core.changes import UNREACHABLE
 from deskling.core.labels import HINT, RAINBOW, figures
 from deskling.core.looks import Badge
-from deskling.core.text import duration, one_line
+from deskling.core.text import duration, one_line, shortened
 from deskling.core.views import Outline, Scene, SessionView
 from deskling.surfaces.terminal.board import AMBER, BLUE, GREEN, RED, VIOLET, Line, Span
 
@@ -22,6 +22,7 @@ BADGES: dict[Badge | None, Span] = {
     None: (" ", ""),
 }
 FACE_ROWS = 2
+ROOMY, STATE_CELLS = 66, 26
 
 
 def fit(text: str, cells: int) -> str:
@@ -57,25 +58,24 @@ def header(outline: Outline, step: int, lit: bool, message: str, hint: bool) -> 
 def session(s: SessionView, chosen: bool, large: bool, width: int, step: int, now: float) -> list[Line]:
     mark, style = BADGES[s.badge]
     waits = (s.state == "needs_you" or s.unread) and not s.offline
-    age = f"{'waiting ' if waits else ''}{duration(now - s.since)}"
+    age = duration(now - s.since)
+    age = f"waiting {age}" if waits and len(age) <= 8 else age
     bar: Span = ("▌", f"bold {BLUE}") if chosen else (" ", "")
     name_style = "bold" if waits or chosen else ""
     status = f"{s.status}{', snoozed' if s.hushed else ''}"
     colour = sprites.colour(s.look)
     if not large:
         room = max(12, width - sprites.FACE_WIDTH - 2)
-        name, when = min(24, room // 3), min(20, room // 3)
-        face = sprites.face(s.look, s.pose, step).center(sprites.FACE_WIDTH)
+        face, state = sprites.face(s.look, s.pose, step).center(sprites.FACE_WIDTH), f"{mark} {status}"
         about = " · ".join(filter(None, (s.detail, s.prompt)))
+        # With little room, as beside a card, the state takes the second row.
+        name = room - 17 - (STATE_CELLS if room >= ROOMY else 0)
+        first = [(f"{face} ", colour), (fit(shortened(s.label, max(4, name - 1)), max(5, name)), name_style)]
+        first += [(f"{mark} {fit(status, STATE_CELLS - 2)}", style)] if room >= ROOMY else []
+        second = (fit(about, room - 1), "dim") if room >= ROOMY else (state.strip(), style)
         return [
-            (
-                bar,
-                (f"{face} ", colour),
-                (fit(s.label, name) + " ", name_style),
-                (f"{mark} {fit(status, max(2, room - name - when - 4))}", style),
-                (age.rjust(when), "bold" if waits else "dim"),
-            ),
-            (bar, (" " * (sprites.FACE_WIDTH + 1) + fit(about, room - 1), "dim")),
+            (bar, *first, (age.rjust(16), "bold" if waits else "dim")),
+            (bar, (" " * (sprites.FACE_WIDTH + 1), ""), second),
         ]
     room = width - sprites.WIDTH - 3
     facts: list[Line] = [

@@ -1,0 +1,100 @@
+"""The host's processes: from /proc where there is one, and else from `ps`."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import time
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+PROC = Path("/proc")
+MOST_ANCESTORS = 6
+LONGEST_WORD = 20_000
+
+
+class Entry(NamedTuple):
+    pid: int
+    parent: int
+    born: float
+    command: list[str]
+
+
+def born(pid: int) -> float:
+    return next((entry.born for entry in _entries(pid)), 0)
+
+
+def lineage(pid: int) -> list[dict[str, Any]]:
+    chain = _entries(pid) if pid else []
+    while 0 < len(chain) <= MOST_ANCESTORS and (above := chain[-1].parent and _entries(chain[-1].parent)):
+        chain += above
+    return [_described(entry) for entry in chain[1:]]
+
+
+def offspring(pid: int) -> list[dict[str, Any]]:
+    everything, family = _entries(None), {pid}
+    while new := {entry.pid for entry in everything if entry.parent in family} - family:
+        family |= new
+    return [_described(entry) for entry in everything if entry.pid in family - {pid}]
+
+
+def named(word: str) -> list[dict[str, Any]]:
+    found = []
+    for entry in _entries(None):
+        if any(word in part for part in entry.command[:2]):
+            with suppress(OSError):  # it is another user's
+                os.kill(entry.pid, 0)
+                folder = os.readlink(PROC / str(entry.pid) / "cwd") if _has_proc() else ""
+                found.append({**_described(entry), "folder": folder})
+    return found
+
+
+def _described(entry: Entry) -> dict[str, Any]:
+    return {"pid": entry.pid, "born": entry.born, "command": [word[:LONGEST_WORD] for word in entry.command]}
+
+
+def _has_proc() -> bool:
+    return (PROC / "self" / "stat").exists()
+
+
+def _entries(pid: int | None) -> list[Entry]:
+    """That process, or all of them. One that has exited is left out."""
+    if not _has_proc():
+        return from_ps(pid, int(time.monotonic())).copy()
+    found = []
+    for name in filter(str.isdecimal, os.listdir(PROC)) if pid is None else [str(pid)]:
+        with suppress(OSError):
+            fields = (PROC / name / "stat").read_bytes().rpartition(b")")[2].split()
+            command = (PROC / name / "cmdline").read_bytes().decode(errors="replace").rstrip("\0").split("\0")
+            if fields[0] != b"Z":
+                found.append(
+                    Entry(int(name), int(fields[1]), _booted() + int(fields[19]) / _ticks(), command)
+                )
+    return found
+
+
+def _ticks() -> int:
+    return int(getattr(os, "sysconf")("SC_CLK_TCK"))  # noqa: B009 (type checkers for Windows lack it)
+
+
+@lru_cache(maxsize=1)
+def _booted() -> int:
+    return int((PROC / "stat").read_text().partition("\nbtime ")[2].split()[0])
+
+
+@lru_cache(maxsize=64)
+def from_ps(pid: int | None, second: int) -> list[Entry]:
+    """`second` keeps it to one run a second."""
+    which = ["-A"] if pid is None else ["-p", str(pid)]
+    columns = [word for name in ("pid", "ppid", "stat", "lstart", "args") for word in ("-o", f"{name}=")]
+    done = subprocess.run(
+        ["ps", "-ww", *which, *columns], capture_output=True, env={**os.environ, "LC_ALL": "C"}
+    )
+    rows = (line.split() for line in done.stdout.decode(errors="replace").splitlines())
+    return [
+        Entry(int(row[0]), int(row[1]), time.mktime(time.strptime(" ".join(row[3:8]))), row[8:])
+        for row in rows
+        if len(row) > 8 and row[0].isdecimal() and not row[2].startswith("Z")
+    ]

@@ -1,0 +1,44 @@
+"""The watcher's end of the link: a JSON object a line, with bytes as base64."""
+
+from __future__ import annotations
+
+import json
+import queue
+import sys
+import threading
+import time
+from base64 import b64encode
+from typing import Any
+
+QUIET = 5.0  # the hub pings more often than this
+
+
+class Wire:
+    def __init__(self) -> None:
+        self.heard = time.monotonic()
+        self.round_trip = 0.0
+        self.stalled = False  # the hub left a hook unanswered, and has said nothing since
+        self._outgoing: queue.Queue[str] = queue.Queue()
+        threading.Thread(target=self._write, daemon=True).start()
+
+    @property
+    def lively(self) -> bool:
+        return not self.stalled and time.monotonic() - self.heard < QUIET
+
+    def send(self, kind: str, **fields: Any) -> None:
+        """It never blocks, so a link that is stuck holds up no agent."""
+        self._outgoing.put(json.dumps({"type": kind, **fields}, default=_plain) + "\n")
+
+    def receive(self) -> dict[str, Any] | None:
+        line = sys.stdin.buffer.readline()
+        self.heard, self.stalled = time.monotonic(), False
+        return dict(json.loads(line)) if line.endswith(b"\n") else None
+
+    def _write(self) -> None:
+        while True:
+            sys.stdout.write(self._outgoing.get())
+            sys.stdout.flush()
+
+
+def _plain(value: object) -> str:
+    return b64encode(value).decode() if isinstance(value, bytes) else str(value)
