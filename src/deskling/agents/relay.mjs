@@ -27,11 +27,12 @@ function encoded(payload) {
 }
 
 // Events arrive in the order in which they are sent. Resolves once this one has gone.
-function send(payload) {
+// Aborting drops it if it still waits, so that a hung hub can't hold up the agent's exit.
+function send(payload, signal) {
   const body = encoded(payload)
   if (!body || queued >= MOST_QUEUED) return queue
   queued += 1
-  return (queue = queue.then(() => relay(body)).then(() => void (queued -= 1)))
+  return (queue = queue.then(() => signal?.aborted || relay(body)).then(() => void (queued -= 1)))
 }
 
 // Resolves to the user's decision, or to null for none. Aborting takes the request down.
