@@ -1,0 +1,47 @@
+"""DeepSeek Harness."""
+
+import json
+from pathlib import Path
+
+from deskling.agents import javascript
+from deskling.agents.dsh import patch
+from deskling.agents.dsh.ear import NAME, DshEar
+from deskling.agents.protocol import TERMINAL_VARIABLES, Agent, Setup, Trial
+from deskling.sites import Site
+
+MANIFEST = {"name": patch.PACKAGE, "version": "1.0.0", "private": True, "type": "module", "main": patch.ENTRY}
+
+
+class Dsh(Agent):
+    name = program = NAME
+    title = "DeepSeek Harness"
+    variables = ("DSH_HOME",)
+    ear = staticmethod(DshEar)
+
+    def config_folder(self, site: Site) -> Path:
+        return site.folder("DSH_HOME", site.user / ".dsh")
+
+    def own_folder(self, config_folder: Path) -> Path:
+        return config_folder / patch.FOLDER
+
+    def setup(self, site: Site, config_folder: Path, approvals: bool) -> Setup:
+        files = {
+            "package.json": json.dumps(MANIFEST, indent=2) + "\n",
+            patch.ENTRY: javascript.plugin(site, __name__, "plugin.mjs", NAME, TERMINAL_VARIABLES),
+        }
+        notes = ("If `dsh web` is running, restart it to be sure that it has this plugin.",)
+        return Setup(files, (patch.edit(config_folder / "cordis.patch.yml"),), notes)
+
+    def hook_config(self, site: Site) -> str:
+        return ""  # the row does nothing without the package
+
+    def trial(self, site: Site, config_folder: Path, session: str) -> Trial:
+        line = javascript.installed(site, self.own_folder(config_folder) / patch.ENTRY)
+
+        def call(on: str) -> tuple[str, bytes]:
+            return line, json.dumps({"on": on, "sessionId": session}).encode()
+
+        return Trial(call("session/created"), call("session/disposed"))
+
+
+AGENT = Dsh()

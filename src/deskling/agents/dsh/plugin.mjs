@@ -1,0 +1,225 @@
+// The host half of a DeepSeek Harness plugin. One unhandled rejection ends the whole server, so every
+// way in is guarded.
+import { watch } from "node:fs"
+
+const MOST_RESTING = 3
+const MOST_RETIRED = 20 // remembered for a hub that was down
+const LONGEST_REST = 3_600_000
+const WAKING = 1000 // a task's end usually starts a turn within this
+const LAST_WORDS = 2000 // how long unsent events may hold up an exit
+const RUN_FOLDER = RELAY[4]
+const OUTCOMES = ["allowed-once", "rejected"]
+
+const guarded = (act) => (...given) => {
+  try {
+    return act(...given)
+  } catch {}
+}
+
+const result = (toolCallId, { isError, content }) => {
+  const tail = [{ text: content?.at(-1)?.text?.match(/\[[^\n[]{1,60}\]$/)?.[0] }]
+  return { type: "tool/result", data: { message: { content: [{ toolCallId, isError, content: tail }] } } }
+}
+
+// An event without its bulk, if it tells of state. Calls that code mode makes are made to look like others.
+function trimmed({ type, data, surfaceOp }) {
+  if (surfaceOp?.op === "replace") return // compaction, rewriting history
+  switch (type) {
+    case "turn/start":
+    case "turn/end":
+    case "tool/call":
+    case "approval/asked":
+    case "approval/decided":
+      return { type, data }
+    case "compaction/start":
+    case "compaction/end":
+      return { type }
+    case "user/message": {
+      if (data.source?.kind !== "user") return
+      return { type, data: { source: data.source, content: data.content.map(({ text }) => ({ text })) } }
+    }
+    case "assistant/message":
+      return { type, data: { message: { id: data.message.id }, usage: data.usage } }
+    case "tool/result":
+      return result(data.message.content[0].toolCallId, data.message.content[0])
+    case "tool/code-dispatch":
+      return result(data.subCallId, data)
+    case "tool/code-dispatch-start": {
+      const call = { callId: data.subCallId, name: data.name, arguments: JSON.stringify(data.arguments) }
+      return { type: "tool/call", data: call }
+    }
+  }
+}
+
+// Empty unless exactly one call of this step fits: the model chooses the ids, and may repeat one.
+function argumentsOf({ agent, callId, toolName }) {
+  const { events } = agent.session
+  const step = events.slice(events.findLastIndex(({ type }) => type === "step/start") + 1)
+  const fits = (event) => event?.type === "tool/call" && event.data.callId === callId
+  const calls = step.map(trimmed).filter(fits)
+  return calls.length === 1 && calls[0].data.name === toolName ? calls[0].data.arguments : ""
+}
+
+export const name = "dsh-deskling"
+
+export const apply = guarded((ctx) => {
+  const shown = new Map() // the sessions that have a pet, by id
+  const unloaded = new AbortController()
+  const silenced = new AbortController()
+  const on = (event, listener) => ctx.on(event, guarded(listener))
+  const later = (act, delay) => setTimeout(guarded(act), delay).unref()
+  const agentOf = (session) => ctx.get("agents")?.get(session.id)
+  const runs = (session) => agentOf(session)?.status === "running"
+  let watcher
+  let retired = []
+
+  function rootOf(session) {
+    const { origin, parentSession } = session.header
+    const parent = origin === "subagent" && ctx.get("sessions")?.get(parentSession)
+    return parent ? rootOf(parent) : session
+  }
+
+  function tasksOf(session) {
+    const jobs = ctx.get("jobs")?.list(agentOf(session)) ?? []
+    const live = jobs.filter((job) => job.ownerSession === session.id && job.finishedAt === undefined)
+    const others = ctx.get("agents")?.list().filter((agent) => agent.session !== session) ?? []
+    const children = others.filter((agent) => agent.status === "running" && rootOf(agent.session) === session)
+    return [...live, ...children].map(({ id, kind = "subagent" }) => ({ id, kind }))
+  }
+
+  function about(session, fields) {
+    const root = rootOf(session)
+    return {
+      sessionId: session.id,
+      root: root === session ? undefined : root.id,
+      header: { cwd: root.header.cwd },
+      pid: process.pid,
+      headless: ctx.get("headlessStartup") !== undefined,
+      ...fields,
+    }
+  }
+
+  // Gives the pet's record, unless it is a subagent that has outlived its parent.
+  function tell(session, fields) {
+    const root = rootOf(session)
+    if (root.header.origin === "subagent") return
+    if (!shown.has(root.id)) shown.set(root.id, { session: root, rested: 0 })
+    send(about(session, fields), silenced.signal)
+    return shown.get(root.id)
+  }
+
+  const tellGone = (sessionId) => send({ on: "session/disposed", sessionId }, silenced.signal)
+
+  function retire(id) {
+    if (!shown.delete(id)) return
+    retired = [...retired.slice(1 - MOST_RETIRED), id]
+    tellGone(id)
+  }
+
+  const resting = () =>
+    [...shown.values()].filter(({ session }) => !runs(session) && !tasksOf(session).length)
+
+  // DSH keeps every session until it stops. This runs only when the user is at the page, so that no
+  // result leaves while they are away.
+  function tidy(current) {
+    const others = resting().filter(({ session }) => session !== current)
+    for (const [place, pet] of others.sort((a, b) => b.rested - a.rested).entries())
+      if (place >= MOST_RESTING || Date.now() - pet.rested > LONGEST_REST) retire(pet.session.id)
+  }
+
+  function tasksChanged(session) {
+    const pet = shown.get(rootOf(session).id)
+    if (!pet) return
+    clearTimeout(pet.timer)
+    pet.timer = later(() => {
+      if (!shown.has(pet.session.id) || runs(pet.session)) return
+      const tasks = tasksOf(pet.session)
+      tell(pet.session, { on: "background", tasks })
+      if (pet.turn) pet.turn.tasks = tasks
+    }, WAKING)
+  }
+
+  // A hub writes its port as it starts. It has missed whatever happened while it was down.
+  const watchForHub = guarded(() => {
+    const catchUp = () => {
+      for (const { session, turn, timer } of shown.values()) {
+        if (turn) tell(session, turn)
+        if (!runs(session)) tell(session, { on: "agent/status", status: "idle" })
+        if (timer) tasksChanged(session)
+      }
+      for (const id of retired) if (!shown.has(id)) tellGone(id)
+    }
+    watcher?.close()
+    watcher = watch(RUN_FOLDER, { persistent: false }, guarded((_, file) => file === "port" && catchUp()))
+    watcher.on("error", () => {})
+  })
+
+  on("session/created", (session) => {
+    if (session.header.origin === "subagent") return
+    tell(session, { on: "session/created" })
+    tidy(session)
+  })
+  on("session/disposed", (session) => retire(session.id))
+  on("domain/changed", ({ domain, value }) => {
+    const archived = domain === "workspace" && value?.archivedSessionIds
+    if (archived) for (const { session } of resting()) if (archived.includes(session.id)) retire(session.id)
+  })
+
+  on("agent/status", ({ agent: { session }, status }) => {
+    const child = session.header.origin === "subagent"
+    if (!child && status === "running") return watchForHub()
+    const pet = tell(session, { on: "agent/status", status })
+    if (!child) pet.rested = Date.now()
+    if (child || pet.timer) tasksChanged(session)
+  })
+  const jobsChanged = guarded((owner) => tasksChanged(owner.session))
+  ctx.inject(["jobs"], guarded(({ jobs }) => void jobs.onJobsChanged(jobsChanged)))
+
+  on("session/event", (session, whole) => {
+    const event = trimmed(whole)
+    const child = session.header.origin === "subagent"
+    if (!event || (child && !/^(tool|approval|assistant)\//.test(event.type))) return
+    const fields = { on: "session/event", event }
+    if (event.type === "turn/end") fields.tasks = guarded(tasksOf)(session)
+    if (event.type === "assistant/message") fields.contextWindow = session.requestContext?.()?.contextWindow
+    const pet = tell(session, fields)
+    if (event.type.startsWith("turn/")) pet.turn = fields
+    if (event.type === "user/message") tidy(session)
+  })
+
+  const offer = guarded((request, over) => {
+    const { agent, toolName, callId, reason } = request
+    const fields = { on: "approval/request", toolName, callId, reason, arguments: argumentsOf(request) }
+    const payload = about(agent.session, fields)
+    // The page takes its prompt down only when the request's signal fires.
+    request.signal = AbortSignal.any([over, request.signal].filter(Boolean))
+    const answer = ask(payload, AbortSignal.any([request.signal, unloaded.signal]))
+    const outcome = answer.then((reply) => OUTCOMES.find((known) => known === reply?.outcome))
+    return { outcome, headless: payload.headless }
+  })
+
+  async function race(request, next) {
+    const over = new AbortController()
+    const card = offer(request, over.signal)
+    if (!card) return next()
+    try {
+      const page = Promise.resolve(next())
+      const ours = card.outcome.then((outcome) => outcome ?? page)
+      // A headless run has no page. The hub lets go at once unless the user has asked it to hold those.
+      const theirs = page.then((outcome) => (outcome === "unavailable" && card.headless ? ours : outcome))
+      return await Promise.race([theirs, ours])
+    } finally {
+      over.abort()
+    }
+  }
+  ctx.on("approval/request", race, { prepend: true })
+
+  ctx.effect(() =>
+    guarded(() => {
+      unloaded.abort()
+      watcher?.close()
+      for (const id of shown.keys()) retire(id)
+      later(() => silenced.abort(), LAST_WORDS)
+    }),
+  )
+})
