@@ -64,7 +64,7 @@ def test_what_is_installed_is_silent_once_deskling_is_deleted(name, awkward_home
     shutil.rmtree(site.home.data)
     done = subprocess.run(["/bin/sh", "-c", line], input=given + b" " * 200_000, capture_output=True, env={})
     # A plugin runs the relay itself, and ignores how it ends.
-    assert done.stdout == b"" and (not line.endswith("exit 0") or (done.returncode, done.stderr) == (0, b""))
+    assert done.stdout == b"" and ("; exit 0" not in line or (done.returncode, done.stderr) == (0, b""))
 
 
 def spoiled(value, draw):

@@ -203,7 +203,7 @@ def test_copied_hook_config_has_the_guarded_line(hub, ui):
 
     ui.choose("Copy hook config", "Claude Code")
     hooks = json.loads(ui.until(QGuiApplication.clipboard().text))["hooks"]
-    assert hooks["Stop"][0]["hooks"][0]["command"].endswith("2>/dev/null; exit 0")
+    assert hooks["Stop"][0]["hooks"][0]["command"].endswith("2>/dev/null; exit 0; }")
 
 
 def test_sessions_past_the_limit_are_listed_and_their_cards_still_open(hub, ui):

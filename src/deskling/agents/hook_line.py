@@ -23,9 +23,10 @@ def hook_line(site: Site, route: str, variables: Iterable[str]) -> str:
 
     The guard is in the line itself because it must hold when the relay has been deleted. Exit code 2,
     which Python gives for a missing script, would block the user's prompts, and input left unread shows
-    as a hook error.
+    as a hook error. It is all one group because an agent may append the payload as a here-document, which
+    goes to the last command only.
     """
-    return f"{relay_call(site, route, variables)}; exit 0"
+    return f"{{ {relay_call(site, route, variables)}; exit 0; }}"
 
 
 def is_ours(line: object) -> bool:
