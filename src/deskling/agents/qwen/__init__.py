@@ -1,0 +1,63 @@
+"""Qwen Code."""
+
+import json
+from pathlib import Path
+
+from deskling import jsonc
+from deskling.agents import hook_settings
+from deskling.agents.hook_line import hook_line
+from deskling.agents.protocol import TERMINAL_VARIABLES, Agent, Machine, Records, Setup, Trial
+from deskling.agents.qwen.hooks import EVENTS, HELD, NAME, QwenEar
+from deskling.agents.qwen.log import QwenRecords
+from deskling.core.approvals import LONGEST_HOLD
+from deskling.edits import reading
+from deskling.sites import Site
+
+SETTINGS = "settings.json"
+# Time-outs are in milliseconds, which is all that old clients know. New ones read 1000 or more that way.
+BRIEF, HOLDING = 5000, int(LONGEST_HOLD + 10) * 1000
+
+
+class Qwen(Agent):
+    name = program = NAME
+    title = "Qwen Code"
+    variables = ("QWEN_HOME",)
+    opt_in = "its own prompt then waits 5 s, or for as long as you are on the card."
+    ear = staticmethod(QwenEar)
+
+    def config_folder(self, site: Site) -> Path:
+        return site.folder("QWEN_HOME", site.user / ".qwen")
+
+    def setup(self, site: Site, config_folder: Path, approvals: bool) -> Setup:
+        hook_settings.need_posix(site, self.title)
+
+        def hook(route: str, timeout: int) -> dict[str, object]:
+            line = hook_line(site, route, TERMINAL_VARIABLES)
+            return {"type": "command", "command": line, "timeout": timeout}
+
+        hooks = {event: hook(NAME, BRIEF) for event in EVENTS}
+        if approvals:
+            hooks["PermissionRequest"] = hook(f"{NAME}?event={HELD}", HOLDING)
+        note = "A session that is already open takes up the hooks when you open /hooks in it, or restart it."
+        return Setup(
+            edits=(hook_settings.edit(config_folder / SETTINGS, hooks, grouped=True),), notes=(note,)
+        )
+
+    def trial(self, site: Site, config_folder: Path, session: str) -> Trial:
+        def call(event: str) -> tuple[str, bytes]:
+            line = hook_settings.installed(site, config_folder / SETTINGS, event)
+            return line, json.dumps({"session_id": session, "hook_event_name": event}).encode()
+
+        return Trial(call("SessionStart"), call("SessionEnd"))
+
+    def records(self, machine: Machine, config_folder: Path) -> Records:
+        return QwenRecords(machine)
+
+    def problems(self, site: Site, config_folder: Path) -> list[str]:
+        path = config_folder / SETTINGS
+        with reading(site, path) as text:
+            off = jsonc.read(text).get("disableAllHooks")
+        return [f"`disableAllHooks` in {path} switches our hooks off. Remove it."] if off else []
+
+
+AGENT = Qwen()
