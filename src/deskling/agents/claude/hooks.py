@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from deskling.agents.claude import command, requests
 from deskling.agents.claude.payloads import Head, Payload
+from deskling.agents.cursor.hooks import CursorEar
 from deskling.agents.payloads import fingerprint, parse, shaped
 from deskling.agents.protocol import TERMINAL_VARIABLES, BadPayload, Delivery, Ear, Heard, number_in
 from deskling.core import events as e
@@ -19,8 +20,14 @@ RUNNING = ("running", "pending")
 
 
 class ClaudeEar(Ear):
+    def __init__(self) -> None:
+        self._cursor = CursorEar()
+
     def hear(self, delivery: Delivery) -> Heard | None:
-        return _hear(delivery, parse(delivery.body))
+        raw = parse(delivery.body)
+        if isinstance(raw, dict) and "cursor_version" in raw:  # Cursor runs these hooks too
+            return self._cursor.hear(delivery)
+        return _hear(delivery, raw)
 
 
 def _hear(delivery: Delivery, raw: object) -> Heard | None:

@@ -1,0 +1,41 @@
+"""Cursor, from its documentation. It gives status only."""
+
+import json
+from pathlib import Path
+
+from deskling.agents import hook_settings
+from deskling.agents.cursor.hooks import NAME, CursorEar
+from deskling.agents.hook_line import hook_line
+from deskling.agents.protocol import TERMINAL_VARIABLES, Agent, Setup, Trial
+from deskling.sites import Site
+
+HOOKS_FILE = "hooks.json"
+# No answer to any of these can allow, deny or block. That rules out beforeSubmitPrompt and preToolUse.
+EVENTS = ("sessionStart", "afterAgentThought", "postToolUse", "postToolUseFailure", "stop", "sessionEnd")
+
+
+class Cursor(Agent):
+    name = program = NAME
+    title = "Cursor"
+    ear = staticmethod(CursorEar)
+
+    def config_folder(self, site: Site) -> Path:
+        return site.user / ".cursor"
+
+    def setup(self, site: Site, config_folder: Path, approvals: bool) -> Setup:
+        hook_settings.need_posix(site, self.title)
+        hook = {"command": hook_line(site, NAME, TERMINAL_VARIABLES), "timeout": 5}
+        hooks = dict.fromkeys(EVENTS, hook)
+        edit = hook_settings.edit(config_folder / HOOKS_FILE, hooks, grouped=False, version=1)
+        note = "Cursor does not say when it waits for your approval, so its pet shows working then."
+        return Setup(edits=(edit,), notes=(note,))
+
+    def trial(self, site: Site, config_folder: Path, session: str) -> Trial:
+        def call(event: str) -> tuple[str, bytes]:
+            line = hook_settings.installed(site, config_folder / HOOKS_FILE, event)
+            return line, json.dumps({"conversation_id": session, "hook_event_name": event}).encode()
+
+        return Trial(call("sessionStart"), call("sessionEnd"))
+
+
+AGENT = Cursor()

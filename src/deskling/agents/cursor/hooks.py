@@ -1,0 +1,113 @@
+"""Cursor's hook payloads, as events. Each may also come through Claude Code's hooks, to another ear."""
+
+import re
+from pathlib import PurePosixPath
+from typing import Any
+
+from msgspec import Struct
+
+from deskling.agents.payloads import Id, PathText, Recent, SessionId, fingerprint, parse, shaped
+from deskling.agents.protocol import BadPayload, Delivery, Ear, Heard, Process, Prompt
+from deskling.core import events as e
+from deskling.core.session import Call
+from deskling.core.text import one_line
+
+NAME = "cursor"
+BOUNDS = ("sessionStart", "beforeSubmitPrompt", "stop", "sessionEnd")
+STEPS = ("afterAgentThought", "preToolUse", "postToolUse", "postToolUseFailure")
+# Cursor's docs do not say which of the two names a hook of Claude Code's is told.
+CLAUDE_NAMES = {name[0].upper() + name[1:]: name for name in (*BOUNDS, *STEPS)} | {
+    "UserPromptSubmit": "beforeSubmitPrompt"
+}
+PROGRAM = re.compile(r"cursor(-agent| helper.*)?", re.IGNORECASE)
+NONZERO_EXIT = re.compile(r'(?<!\\)"exitCode":\s*-?[1-9]')
+
+
+class Head(Struct):
+    conversation_id: SessionId | None = None
+    session_id: SessionId | None = None
+    hook_event_name: str = ""
+
+
+class Payload(Struct):
+    generation_id: Id | None = None
+    workspace_roots: list[PathText] = []
+    prompt: str = ""
+    status: str = "completed"
+    tool_name: Id = ""
+    tool_input: Any = None
+    tool_use_id: str = ""
+    tool_output: Any = None
+    is_interrupt: bool = False
+
+
+class Memory(Struct):
+    running: bool = False
+    ended: str = ""  # the last turn that did
+
+
+class CursorEar(Ear):
+    def __init__(self) -> None:
+        self._sessions = Recent(Memory)
+
+    def hear(self, delivery: Delivery) -> Heard | None:
+        raw = parse(delivery.body)
+        head = shaped(raw, Head)
+        id, name = head.conversation_id or head.session_id, delivery.event or head.hook_event_name
+        if id is None:
+            raise BadPayload("`conversation_id` is missing.")
+        name = CLAUDE_NAMES.get(name, name)
+        if name not in (*BOUNDS, *STEPS):
+            return None
+        p = shaped(raw, Payload)
+        own = next(filter(_is_cursor, delivery.lineage()), None) if name in BOUNDS else None
+        headless = own is not None and not {"-p", "--print"}.isdisjoint(own.command)
+        origin = delivery.origin(NAME, id, next(iter(p.workspace_roots), ""), own.pid if own else 0, headless)
+        key, turn = origin.key, "" if p.generation_id == id else p.generation_id or ""
+        memory = self._sessions[key]
+        if name == "sessionStart":
+            # It is not awaited, so it may come after the first prompt, whose turn SessionStarted would end.
+            return Heard(origin, (e.BatchEnded(key),))
+        if name == "sessionEnd":
+            memory.running = False
+            return Heard(origin, (e.SessionEnded(key),))
+        if name == "beforeSubmitPrompt":
+            memory.running, memory.ended = True, ""
+            return Heard(origin, (e.PromptSubmitted(key, one_line(p.prompt), turn),), prompt=Prompt(p.prompt))
+        if name == "stop":
+            memory.running, memory.ended = False, turn
+            return Heard(origin, (_end(key, turn, p.status),))
+        if turn and turn == memory.ended:
+            return None
+        # Our own hooks do not hear the prompt, so a turn's first step stands for it.
+        begun = () if memory.running else (e.PromptSubmitted(key, turn_id=turn),)
+        memory.running = True
+        # With Measured first, a step creates no session: it may be a subagent's, whose id gets no `stop`.
+        return Heard(origin, (e.Measured(key), *begun, _step(key, name, p)))
+
+
+def _is_cursor(process: Process) -> bool:
+    """The editor, or the script of the command-line client."""
+    program, *words = process.command or ("",)
+    scripted = any("/cursor-agent/" in word and word.endswith(".js") for word in words[:3])
+    return scripted or PROGRAM.fullmatch(PurePosixPath(program).name) is not None
+
+
+def _end(key: str, turn: str, status: str) -> e.Hook:
+    if status == "error":
+        return e.TurnFailed(key, "Cursor says that the turn ended in an error.")
+    return e.TurnEnded(key, turn) if status == "completed" else e.TurnInterrupted(key)
+
+
+def _step(key: str, name: str, p: Payload) -> e.Hook:
+    if name == "afterAgentThought":
+        return e.BatchEnded(key)  # only a sign of life
+    # The id is the model provider's, so it may hold anything.
+    id, tool = p.tool_use_id and fingerprint(p.tool_use_id), one_line(p.tool_name) or "a tool"
+    call = Call(id, tool, delegates=tool == "Task")
+    if name == "preToolUse":
+        return e.ToolStarted(key, call)
+    if p.is_interrupt:
+        return e.BatchEnded(key, (id,))
+    exited = tool == "Shell" and isinstance(p.tool_output, str) and NONZERO_EXIT.search(p.tool_output)
+    return e.ToolEnded(key, call, failed=name == "postToolUseFailure" or bool(exited))

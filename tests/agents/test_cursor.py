@@ -1,0 +1,121 @@
+"""No Cursor client is run. The payloads follow its docs."""
+
+import json
+import os
+import subprocess
+
+import pytest
+
+from deskling import agents
+from deskling.agents.protocol import BadPayload, Delivery, Process
+from tests.agents.test_traces import FOLDER, expected, rows
+from tests.rig.hub import deskling
+from tests.rig.play import Play
+
+TRACES = sorted((FOLDER / "cursor" / "traces").glob("*.jsonl"))
+DECIDING = {
+    "beforeSubmitPrompt", "preToolUse", "beforeShellExecution", "beforeMCPExecution", "beforeReadFile",
+    "beforeTabFileRead", "subagentStart",
+}  # fmt: skip
+EMAIL = "someone@example.com"
+posix = pytest.mark.skipif(os.name != "posix", reason="sh")
+
+
+def told(event, **fields):
+    common = {"conversation_id": "s1", "generation_id": "g1", "cursor_version": "3.0.0", "user_email": EMAIL}
+    return {**common, "workspace_roots": ["/home/user/project"], "hook_event_name": event, **fields}
+
+
+@posix
+def test_no_hook_is_installed_whose_answer_could_decide_anything(user_home):
+    deskling("connect", "cursor", "--yes", "--approvals")
+    written = json.loads((user_home / ".cursor" / "hooks.json").read_text())
+    assert written["version"] == 1 and written["hooks"] and not DECIDING & written["hooks"].keys()
+
+
+@pytest.mark.parametrize("routes", [["claude"], ["claude", "cursor"], ["cursor", "claude"]], ids="+".join)
+@pytest.mark.parametrize("trace", TRACES, ids=lambda path: path.stem)
+def test_a_session_that_also_comes_through_claude_codes_hooks_is_one_pet_of_cursors(trace, routes):
+    play, ears, states = Play("cursor"), [agents.ear(route) for route in routes], []
+    for row in rows(trace):
+        for play.ear in ears:
+            play.send(row["payload"])
+            assert play.world.sessions.keys() <= {"cursor:conv-1"}
+            state = play.view("conv-1").state if play.world.sessions else "gone"
+            states += [state] * (states[-1:] != [state])
+    assert states == expected(trace)
+
+
+@pytest.mark.parametrize(
+    "event", ["PermissionRequest", "PreToolUse", "UserPromptSubmit", "beforeSubmitPrompt"]
+)
+def test_claude_codes_route_never_holds_or_answers_cursor(event):
+    body = told(
+        event, session_id="s1", prompt="/deskling pet", tool_name="Bash", tool_input={"command": "ls"}
+    )
+    heard = agents.ear("claude").hear(Delivery(json.dumps(body).encode(), "r1"))
+    assert heard is None or not (heard.ask or heard.order or (heard.prompt and heard.prompt.brief))
+    assert (heard and heard.origin.agent) == (None if event == "PermissionRequest" else "cursor")
+
+
+@posix
+def test_both_installed_lines_take_a_here_document_print_nothing_and_store_no_email(hub, user_home):
+    deskling("connect", "cursor", "claude", "--yes")
+    own = json.loads((user_home / ".cursor" / "hooks.json").read_text())["hooks"]["stop"][0]
+    plugin = user_home / ".claude" / "skills" / "deskling" / "hooks" / "hooks.json"
+    borrowed = json.loads(plugin.read_text())["hooks"]["UserPromptSubmit"][0]["hooks"][0]
+    for hook, event, state in ((borrowed, "beforeSubmitPrompt", "working"), (own, "stop", "done")):
+        line = f"{hook['command']} <<'END'\n{json.dumps(told(event, prompt='Run it'))}\nEND"
+        done = subprocess.run(["/bin/sh", "-c", line], stdin=subprocess.DEVNULL, capture_output=True)
+        assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+        hub.wait_for(agent="cursor", state=state, label="project", prompt="Run it")
+    assert len(hub.sessions()) == 1
+    hub.kill()
+    stored = b"".join(path.read_bytes() for path in user_home.rglob("*") if path.is_file())
+    assert b"Run it" in stored and EMAIL.encode() not in stored
+
+
+@pytest.mark.parametrize(
+    ("event", "fields", "reaction"),
+    [
+        ("postToolUse", {"tool_output": json.dumps({"exitCode": 0, "stdout": '"exitCode": 1'})}, "happy"),
+        ("postToolUse", {"tool_output": json.dumps({"exitCode": 2})}, "wince"),
+        ("postToolUseFailure", {"failure_type": "timeout"}, "wince"),
+        ("postToolUseFailure", {"is_interrupt": True}, None),
+    ],
+)
+def test_a_tool_that_fails_is_a_wince_and_not_an_error(event, fields, reaction):
+    play = Play("cursor")
+    play.send(told("sessionStart"))
+    play.send(told(event, tool_name="Shell", tool_use_id="two\nlines", **fields))
+    assert (play.view().state, play.view().reaction) == ("working", reaction)
+
+
+def test_the_next_turns_first_step_marks_the_last_result_as_read():
+    play = Play("cursor")
+    play.send(told("stop", status="completed"))
+    assert play.view().unread
+    play.send(told("afterAgentThought", generation_id="g2"))
+    assert (play.view().state, play.world.sessions["cursor:s1"].unread) == ("working", None)
+
+
+@pytest.mark.parametrize(
+    ("command", "pid", "headless"),
+    [
+        (("/usr/share/cursor/cursor", "--type=utility"), 11, False),
+        (("/Applications/Cursor.app/Contents/MacOS/Cursor Helper (Plugin)",), 11, False),
+        (("agent", "/home/user/.local/share/cursor-agent/versions/1/index.js", "-p", "hi"), 11, True),
+        (("python3", "cursor"), 0, False),
+    ],
+)
+def test_the_process_to_watch_is_cursors_own_and_not_the_hooks_shell(command, pid, headless):
+    lineage = [Process(10, 1, ("sh", "-c", "relay cursor")), Process(11, 1, command)]
+    delivery = Delivery(json.dumps(told("sessionStart")).encode(), lineage=lambda: lineage)
+    origin = agents.ear("cursor").hear(delivery).origin
+    assert (origin.terminal.pid, origin.headless) == (pid, headless)
+
+
+@pytest.mark.parametrize("id", [None, " ", 7])
+def test_a_payload_without_a_usable_conversation_id_is_refused(id):
+    with pytest.raises(BadPayload, match="conversation_id"):
+        Play("cursor").send(told("stop", conversation_id=id))
