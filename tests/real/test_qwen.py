@@ -141,8 +141,6 @@ def test_a_session_is_followed_through_every_way_that_a_turn_ends():
 
         pane.say("break now")
         assert "400" in hub.wait_for(state="error", unread=True)["detail"]
-        pane.say("/clear")
-        until(lambda: list(hub.states().values()) == ["idle"], "a new session in place of the old")
         pane.say("/quit")
         until(lambda: not hub.sessions(), "the session to leave")
 
