@@ -3,13 +3,13 @@ import json
 from types import SimpleNamespace
 
 import pytest
+from deskling.agents.tail import Tail
 
 from deskling import agents
 from deskling.agents.protocol import BadPayload, Delivery, Logged, Process, Usage
 from deskling.agents.qwen.hooks import HELD
 from deskling.agents.qwen.log import QwenTranscript
 from deskling.agents.qwen.process import Client, client_in
-from deskling.agents.tail import Tail
 from deskling.core import events as e
 from deskling.core.cards import Decision
 from deskling.core.session import Origin

@@ -116,6 +116,7 @@ def disconnecting(site: Site, agent: Agent) -> Plan:
     """The present folder counts even if our record of it is lost."""
     files: dict[Path, bytes | None] = {}
     diffs, notes = [], []
+    anywhere = replace(site, windows=False)  # what can't be connected here may still be taken out
     for folder in sorted({*of(site, agent), agent.config_folder(site)}):
         if not site.disk.exists(folder):
             continue
@@ -124,7 +125,7 @@ def disconnecting(site: Site, agent: Agent) -> Plan:
         if own / MARK in files and agent.needs_own_folder(site, folder):
             files[own / MARK] = msgspec.json.encode(Mark(VERSION, ()))
             notes.append(f"{own} stays, emptied, or open sessions would show errors. {LATER}")
-        for edit in (*agent.setup(site, folder, True).edits, agent.status_line(site, folder)):
+        for edit in (*agent.setup(anywhere, folder, True).edits, agent.status_line(site, folder)):
             if edit and edits.is_added(site, edit) and (diff := edits.dropping(site, edit)):
                 diffs.append((edit, diff))
     return Plan(files, diffs, tuple(notes))

@@ -10,8 +10,11 @@ from deskling.agents.protocol import TERMINAL_VARIABLES, Agent, Setup, Trial
 from deskling.sites import Site
 
 HOOKS_FILE = "hooks.json"
-# No answer to any of these can allow, deny or block. That rules out beforeSubmitPrompt and preToolUse.
-EVENTS = ("sessionStart", "afterAgentThought", "postToolUse", "postToolUseFailure", "stop", "sessionEnd")
+# None that takes part in a permission. beforeSubmitPrompt goes on when its hook prints nothing.
+EVENTS = (
+    "sessionStart", "beforeSubmitPrompt", "afterAgentThought", "postToolUse", "postToolUseFailure", "stop",
+    "sessionEnd",
+)  # fmt: skip
 
 
 class Cursor(Agent):

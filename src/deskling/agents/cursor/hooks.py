@@ -79,7 +79,7 @@ class CursorEar(Ear):
             return Heard(origin, (_end(key, turn, p.status),))
         if turn and turn == memory.ended:
             return None
-        # Our own hooks do not hear the prompt, so a turn's first step stands for it.
+        # If the prompt went unheard, a turn's first step stands for it.
         begun = () if memory.running else (e.PromptSubmitted(key, turn_id=turn),)
         memory.running = True
         # With Measured first, a step creates no session: it may be a subagent's, whose id gets no `stop`.
