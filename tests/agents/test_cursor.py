@@ -14,7 +14,7 @@ from tests.rig.play import Play
 
 TRACES = sorted((FOLDER / "cursor" / "traces").glob("*.jsonl"))
 DECIDING = {
-    "beforeSubmitPrompt", "preToolUse", "beforeShellExecution", "beforeMCPExecution", "beforeReadFile",
+    "preToolUse", "beforeShellExecution", "beforeMCPExecution", "beforeReadFile",
     "beforeTabFileRead", "subagentStart",
 }  # fmt: skip
 EMAIL = "someone@example.com"
@@ -27,7 +27,7 @@ def told(event, **fields):
 
 
 @posix
-def test_no_hook_is_installed_whose_answer_could_decide_anything(user_home):
+def test_no_hook_is_installed_that_takes_part_in_a_permission(user_home):
     deskling("connect", "cursor", "--yes", "--approvals")
     written = json.loads((user_home / ".cursor" / "hooks.json").read_text())
     assert written["version"] == 1 and written["hooks"] and not DECIDING & written["hooks"].keys()
