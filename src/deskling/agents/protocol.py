@@ -193,7 +193,7 @@ class Transcript:
     outcome: Outcome | None = None  # goes with a `Status`
     prompt = ""
     partial = False
-    # A log that can end a turn or a request is watched while one is open.
+    # A log that can end a turn, a request or background work is watched while one is open.
     watched: Path | None = None
     estimated = True
 

@@ -89,7 +89,8 @@ class Lookout:
             recent = any(abs(now - sign) < RECENT for sign in (s.heard, s.since, s.request_closed, since))
             if recent and self._records:
                 self._look_in(AGAIN)
-            watched = transcript.watched if transcript and s.state in ("working", "needs_you") else None
+            busy = s.state in ("working", "needs_you", "background")
+            watched = transcript.watched if transcript and busy else None
             folders += [watched.parent] if watched else []
             if recent or watched or remote or transcript is None:
                 self._measure(s)
