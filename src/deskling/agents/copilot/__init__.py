@@ -1,0 +1,27 @@
+"""GitHub Copilot CLI."""
+
+from pathlib import Path
+
+from deskling.agents.copilot import hooks, install
+from deskling.agents.copilot.log import CopilotRecords
+from deskling.agents.protocol import Agent
+from deskling.sites import Site
+
+
+class Copilot(Agent):
+    name = program = hooks.NAME
+    title = install.TITLE
+    variables = ("COPILOT_HOME",)
+    opt_in = "it installs an extension, which needs Copilot's experimental mode and your consent there."
+    ear = staticmethod(hooks.CopilotEar)
+    setup = staticmethod(install.setup)
+    hook_config = staticmethod(install.hook_config)
+    trial = staticmethod(install.trial)
+    problems = staticmethod(install.problems)
+    records = staticmethod(CopilotRecords)
+
+    def config_folder(self, site: Site) -> Path:
+        return site.folder("COPILOT_HOME", site.user / ".copilot")
+
+
+AGENT = Copilot()

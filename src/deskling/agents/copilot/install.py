@@ -1,0 +1,62 @@
+"""Connects through a hooks file of our own and, for approvals, an extension."""
+
+import json
+from pathlib import Path
+
+from deskling import jsonc
+from deskling.agents import hook_settings, javascript
+from deskling.agents.copilot.hooks import NAME
+from deskling.agents.hook_line import hook_line
+from deskling.agents.protocol import TERMINAL_VARIABLES, Setup, Trial
+from deskling.sites import Site
+
+TITLE = "Copilot CLI"
+HOOKS_FILE = "hooks/deskling.json"
+EXTENSION_FILE = "extensions/deskling/extension.mjs"
+# Never preToolUse or permissionRequest: when one of those fails, Copilot denies the tool.
+EVENTS = (
+    "sessionStart", "userPromptSubmitted", "notification", "postToolUse", "postToolUseFailure",
+    "errorOccurred", "preCompact", "subagentStop", "agentStop", "sessionEnd",
+)  # fmt: skip
+RESTART = "Restart Copilot sessions that are open. Each gets its pet at its first prompt."
+EXPERIMENTAL = "Start it once with `copilot --experimental`, which it remembers."
+CONSENT = (
+    'Each session will then ask whether "user:deskling" may handle permission requests. '
+    "Say yes, or always for that repository. After a no, requests are shown here but answered there."
+)
+
+
+def hook_config(site: Site) -> str:
+    lines = {event: hook_line(site, f"{NAME}?event={event}", TERMINAL_VARIABLES) for event in EVENTS}
+    hooks = {event: [{"type": "command", "bash": line, "timeoutSec": 5}] for event, line in lines.items()}
+    return json.dumps({"version": 1, "hooks": hooks}, indent=2, ensure_ascii=False) + "\n"
+
+
+def setup(site: Site, config_folder: Path, approvals: bool) -> Setup:
+    hook_settings.need_posix(site, TITLE)
+    files = {HOOKS_FILE: hook_config(site)}
+    if not approvals:
+        return Setup(files, notes=(RESTART,))
+    files[EXTENSION_FILE] = javascript.plugin(site, __package__, "extension.mjs", NAME, TERMINAL_VARIABLES)
+    needs = f"Copilot loads the extension only in experimental mode. {EXPERIMENTAL}"
+    return Setup(files, notes=(RESTART, needs, CONSENT))
+
+
+def trial(site: Site, config_folder: Path, session: str) -> Trial:
+    hooks = json.loads(site.disk.read(config_folder / HOOKS_FILE) or "{}")["hooks"]
+    given = json.dumps({"sessionId": session}).encode()
+    return Trial((hooks["sessionStart"][0]["bash"], given), (hooks["sessionEnd"][0]["bash"], given))
+
+
+def problems(site: Site, config_folder: Path) -> list[str]:
+    path = config_folder / "settings.json"
+    try:
+        settings = jsonc.read((site.disk.read(path) or b"").decode())
+    except (OSError, ValueError) as error:
+        return [f"{path} can't be read ({error}). Correct it."]
+    found = []
+    if settings.get("disableAllHooks") is True:
+        found.append(f"`disableAllHooks` in {path} switches our hooks off. Remove it.")
+    if site.disk.exists(config_folder / EXTENSION_FILE) and settings.get("experimental") is not True:
+        found.append(f"Copilot's requests can't be answered here outside experimental mode. {EXPERIMENTAL}")
+    return found

@@ -1,0 +1,84 @@
+"""What a tool's input and result mean: the call, whether it failed, and what it left running."""
+
+import re
+from pathlib import PurePath
+from typing import Any
+
+from deskling.agents.payloads import fingerprint
+from deskling.core.session import Call, Task
+from deskling.core.text import one_line
+
+MOST_TASKS = 200
+UNTYPED = "<system_notification>"
+SHELL_TOOL = re.compile(r"(\w+_)?(bash|powershell)", re.IGNORECASE)
+# Copilot says how a shell stands only in a remark at the end of what it tells the model.
+REMARK = re.compile(r"<([^<>]*)>\s*\Z")
+SHELL_ID = re.compile(r"\b(?:shellId|id): ([\w.-]{1,256})")
+SUBAGENT_OUT = re.compile(r"Agent started in background with agent_id: ([\w-]{1,256})")
+SHELL_OVER = re.compile(r"\(shellId: ([\w.-]{1,256})\) has ")
+
+
+def call(id: str, tool: str, given: Any, subagent: str) -> Call:
+    given = given if isinstance(given, dict) else {}
+    path = given.get("path")
+    # The summary is stored, so it is never the command or content.
+    summary = PurePath(path[-4096:]).name if isinstance(path, str) else given.get("description")
+    return Call(
+        id=id,
+        tool=one_line(tool) or "a tool",
+        summary=one_line(summary, 80) if isinstance(summary, str) else "",
+        # Of the part that a notification repeats, which is all that ties a request to its call.
+        fingerprint=fingerprint(given.get("command") or path or given.get("url") or tool),
+        subagent=subagent,
+        delegates=tool.lower() in ("task", "agent"),
+    )
+
+
+def _remark(tool: str, result: str) -> str:
+    found = SHELL_TOOL.fullmatch(tool) and REMARK.search(result[-2000:])
+    return found[1] if found else ""
+
+
+def exited_badly(tool: str, result: str) -> bool:
+    """Copilot reports a command as a success whatever its exit code."""
+    return bool(re.search(r"exit code -?[1-9]", _remark(tool, result)))
+
+
+class Background:
+    """The shells and subagents that outlast the call that started them."""
+
+    def __init__(self) -> None:
+        self._tasks: dict[str, Task] = {}
+
+    @property
+    def tasks(self) -> tuple[Task, ...]:
+        return tuple(self._tasks.values())
+
+    @property
+    def subagents(self) -> list[str]:
+        return [task.id for task in self.tasks if task.kind == "subagent"]
+
+    def add(self, task: Task) -> None:
+        if len(self._tasks) < MOST_TASKS:
+            self._tasks[task.id] = task
+
+    def drop(self, id: str) -> None:
+        self._tasks.pop(id, None)
+
+    def tool_ended(self, ended: Call, result: str) -> None:
+        remark = _remark(ended.tool, result)
+        if ended.delegates and (found := SUBAGENT_OUT.match(result)):
+            self.add(Task(found[1], "subagent"))
+        elif found := SHELL_ID.search(remark):
+            if re.search("exit code|stopped", remark):
+                self.drop(found[1])
+            # Only the main agent is told when a shell of its own ends.
+            elif not ended.subagent and re.search("started in|still running", remark):
+                self.add(Task(found[1], "shell"))
+
+    def notified(self, text: str) -> str:
+        """The shell whose end this system notification announces, if any."""
+        over: list[str] = SHELL_OVER.findall(text)
+        for id in over:
+            self.drop(id)
+        return over[0] if over else ""
