@@ -21,6 +21,7 @@ from deskling.hub.servers import Door
 # A status counts once it has stood this long. It flickers between turns, and the transcript, which tells
 # how a turn ended, is written up to half a second late.
 SETTLED = {"busy": 0.3, "waiting": 0.3, "idle": 0.5, "shell": 0.5}
+UNFINISHED = ("working", "needs_you", "background")
 AGAIN = 0.25
 RECENT = 2.5  # for this long after any sign of life, keep looking
 
