@@ -1,0 +1,29 @@
+"""Codex CLI."""
+
+from pathlib import Path
+
+from deskling.agents.codex import settings
+from deskling.agents.codex.ear import CodexEar
+from deskling.agents.codex.log import CodexRecords
+from deskling.agents.codex.threads import NAME
+from deskling.agents.protocol import Agent, Machine, Records
+from deskling.sites import Site
+
+
+class Codex(Agent):
+    name = program = NAME
+    title = settings.TITLE
+    variables = ("CODEX_HOME",)
+    ear = staticmethod(CodexEar)
+    setup = staticmethod(settings.setup)
+    trial = staticmethod(settings.trial)
+    problems = staticmethod(settings.problems)
+
+    def config_folder(self, site: Site) -> Path:
+        return site.folder("CODEX_HOME", site.user / ".codex")
+
+    def records(self, machine: Machine, config_folder: Path) -> Records:
+        return CodexRecords(machine)
+
+
+AGENT = Codex()
