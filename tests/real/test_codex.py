@@ -171,6 +171,7 @@ def test_the_server_gives_states_and_takes_answers_while_the_terminal_asks_too(m
 
         pane.say("make a file")
         (request,) = until(hub.requests, "the request")
+        pane.see(ASKING)
         hub.decide(request["id"], "allow", always=True)
         hub.wait_for(state="done")
         assert made.exists() and "made.txt" in (codex.home / ".codex/rules/default.rules").read_text()
@@ -205,8 +206,11 @@ def test_each_terminal_of_the_server_has_its_own_pet_which_leaves_with_it(monkey
         second.say("delegate")
         (request,) = until(hub.requests, "the subagent's request")
         assert request["subagent"] and request["session"] == seats()[second.id]["id"]
+        second.see(ASKING)
         hub.decide(request["id"], "allow")
         hub.wait_for(state="background")
+        assert "stays" in dict(request["card"]["details"])["note"]
+        press_until(second, "Escape", lambda: ASKING not in second.screen())
         (codex.folder / "go").touch()
         until(lambda: hub.wait_for(state="done")["tokens"]["output"] == 4 * 34, hub.sessions)
         assert len(hub.sessions()) == 2
@@ -222,6 +226,7 @@ def test_each_terminal_of_the_server_has_its_own_pet_which_leaves_with_it(monkey
         first.see("Plan mode")
         first.say("ask me")
         (request,) = until(hub.requests, "the question")
+        first.see("Which one?")
         hub.decide(request["id"], "allow", answers={"Which one?": "my own topping"})
         until(lambda: codex.model.was_told("my own topping"), "the answer to reach the model")
         hub.wait_for(state="done")

@@ -221,7 +221,7 @@ def _request(telling: Telling, method: str, params: dict[str, Any], id: int | st
     request, answerable = telling.delivery.request, asked.result is not None
     if len(thread.requests) < MOST_OPEN:
         thread.requests.add(mark)
-    telling.ask = requests.ask(asked, id)
+    telling.ask = requests.ask(asked, id, bool(thread.subagent))
     telling.tell(
         e.RequestOpened(key, request, asked.kind, asked.tool, mark, thread.subagent, answerable, call=call)
     )

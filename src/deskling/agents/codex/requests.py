@@ -19,6 +19,7 @@ SHELL, PATCH, QUESTION = "Bash", "apply_patch", "request_user_input"
 ROUTING = ("threadId", "turnId", "itemId", "approvalId", "startedAtMs", "availableDecisions")
 # These only restate the command, or suggest rules that a plain allow does not add.
 DERIVED = ("commandActions", "proposedExecpolicyAmendment", "proposedNetworkPolicyAmendments")
+STALE_PROMPT = ("note", "If you answer here, Codex's prompt for a subagent stays up. Close it with Esc.")
 Result = Callable[[Decision], object]
 
 
@@ -90,10 +91,11 @@ def from_server(method: str, params: Mapping[str, Any], changes: object) -> Aske
     return Asked(asked.kind, asked.tool, absent) if absent else asked
 
 
-def ask(asked: Asked, id: int | str) -> Ask:
+def ask(asked: Asked, id: int | str, subagent: bool) -> Ask:
     if (result := asked.result) is None:
         return Ask(asked.card)
-    return Ask(asked.card, lambda decision: json.dumps({"id": id, "result": result(decision)}).encode())
+    card = replace(asked.card, details=(*asked.card.details, STALE_PROMPT)) if subagent else asked.card
+    return Ask(card, lambda decision: json.dumps({"id": id, "result": result(decision)}).encode())
 
 
 def _verdict(always: object) -> Result:
