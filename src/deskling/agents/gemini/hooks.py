@@ -137,7 +137,7 @@ def _session_ended(hook: Hook) -> Iterator[e.SessionEvent]:
 
 def _turn_started(hook: Hook) -> Iterator[e.SessionEvent]:
     yield e.PromptSubmitted(hook.key, one_line(_typed(hook.payload)))
-    yield from _close_calls(hook)
+    yield from _close_calls(hook, [])
     hook.memory.running, hook.memory.used_tools, hook.memory.heard = True, False, []
 
 
@@ -154,12 +154,14 @@ def _turn_ended(hook: Hook) -> Iterator[e.SessionEvent]:
 
 def _model_called(hook: Hook) -> Iterator[e.SessionEvent]:
     """PreCompress comes before every model call, a subagent's too. A denied call has no other end."""
-    if not any(begun.call.delegates for begun in hook.memory.calls):
-        yield from _close_calls(hook)
+    delegating = [begun for begun in hook.memory.calls if begun.call.delegates]
+    if len(delegating) < 2:  # or we can't tell whose calls are over
+        yield from _close_calls(hook, delegating)
 
 
-def _close_calls(hook: Hook) -> Iterator[e.SessionEvent]:
-    ids, hook.memory.calls = tuple(begun.call.id for begun in hook.memory.calls), []
+def _close_calls(hook: Hook, kept: list[Begun]) -> Iterator[e.SessionEvent]:
+    ids = tuple(begun.call.id for begun in hook.memory.calls if begun not in kept)
+    hook.memory.calls = kept
     if ids:
         yield e.BatchEnded(hook.key, ids)
 

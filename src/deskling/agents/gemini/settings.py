@@ -18,6 +18,7 @@ SYSTEM_FILES = ("/etc/gemini-cli/settings.json", "/Library/Application Support/G
 NOTES = (
     "Gemini CLI runs hooks only in folders that you trust, so a session in any other gets no pet.",
     "Sessions that are already open get a pet once you restart them.",
+    f'Its status line says "Executing Hook: {HOOK_NAME}" for the moment that each hook takes.',
     "Its requests are shown on a card, but only its terminal can answer them.",
 )
 
