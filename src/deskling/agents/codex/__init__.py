@@ -14,6 +14,7 @@ class Codex(Agent):
     name = program = NAME
     title = settings.TITLE
     variables = ("CODEX_HOME",)
+    discloses = "have Codex name Deskling to your model provider, in the User-Agent of its calls"
     ear = staticmethod(CodexEar)
     setup = staticmethod(settings.setup)
     trial = staticmethod(settings.trial)

@@ -19,9 +19,8 @@ from deskling.agents.protocol import BadPayload, Door, terminal
 
 PATIENCE = 20.0
 HELLO = {
-    # The server puts any other client name into the User-Agent of every session's model calls. This one
-    # is what Codex's own status probe goes by.
-    "clientInfo": {"name": "codex_app_server_daemon", "title": "Deskling", "version": __version__},
+    # The server puts this into the User-Agent of every session's model calls, so `connect` says so.
+    "clientInfo": {"name": "deskling", "title": "Deskling", "version": __version__},
     "capabilities": {
         "experimentalApi": True,  # or a request would not show the further permissions that it asks for
         "optOutNotificationMethods": [
