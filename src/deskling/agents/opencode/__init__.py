@@ -1,0 +1,49 @@
+"""opencode, through one plugin file that it loads with no change to its settings."""
+
+import json
+from pathlib import Path
+
+from deskling.agents import javascript
+from deskling.agents.opencode.ear import OpencodeEar
+from deskling.agents.opencode.events import NAME
+from deskling.agents.protocol import TERMINAL_VARIABLES, Agent, Setup, Trial
+from deskling.sites import Site
+
+PLUGIN = "deskling.js"
+NOTES = (
+    "Restart opencode to load the plugin. A session gets its pet with its first prompt.",
+    "With any plugin, opencode waits at its first start while it fetches its own plugin library from npm.",
+)
+
+
+class Opencode(Agent):
+    name = title = program = NAME
+    variables = ("OPENCODE_CONFIG_DIR", "XDG_CONFIG_HOME")
+    ear = staticmethod(OpencodeEar)
+
+    def config_folder(self, site: Site) -> Path:
+        return site.folder(
+            "OPENCODE_CONFIG_DIR", site.folder("XDG_CONFIG_HOME", site.user / ".config") / NAME
+        )
+
+    def own_folder(self, config_folder: Path) -> Path:
+        return config_folder / "plugins"
+
+    def setup(self, site: Site, config_folder: Path, approvals: bool) -> Setup:
+        source = javascript.plugin(site, __name__, "plugin.mjs", NAME, TERMINAL_VARIABLES)
+        return Setup({PLUGIN: source}, notes=NOTES)
+
+    def trial(self, site: Site, config_folder: Path, session: str) -> Trial:
+        line = javascript.installed(site, self.own_folder(config_folder) / PLUGIN)
+
+        def call(event: str) -> tuple[str, bytes]:
+            return line, json.dumps({"type": event, "properties": {"sessionID": session}}).encode()
+
+        return Trial(call("session.created"), call("session.deleted"))
+
+    def problems(self, site: Site, config_folder: Path) -> list[str]:
+        pure = site.environment.get("OPENCODE_PURE", "").lower() in ("1", "true")
+        return ["OPENCODE_PURE keeps opencode from loading plugins. Unset it."] if pure else []
+
+
+AGENT = Opencode()

@@ -1,0 +1,65 @@
+"""Finds whose each of opencode's events is. A subagent has a session of its own, and its parent's pet."""
+
+from itertools import pairwise
+
+from deskling.agents.opencode.events import EVENTS, NAME, Memory, Told, prompt
+from deskling.agents.opencode.payloads import ChatMessage, Dispose, Event, Head, Notes, Properties
+from deskling.agents.payloads import Recent, parse, shaped
+from deskling.agents.protocol import BadPayload, Delivery, Ear, Heard
+from deskling.core import events as e
+
+
+class OpencodeEar(Ear):
+    def __init__(self) -> None:
+        self._memories, self._roots = Recent(Memory), Recent(str)
+        self._last_raw = ""
+
+    def hear(self, delivery: Delivery) -> Heard | None:
+        raw = parse(delivery.body)
+        head = shaped(raw, Head)
+        if not (head.type or head.hook):
+            raise BadPayload("The payload has neither `type` nor `hook`.")
+        if head.hook == "dispose":
+            return self._dispose(shaped(raw, Dispose).deskling, delivery)
+        if head.hook == "chat.message":
+            chat = shaped(raw, ChatMessage)
+            return prompt(self._told(chat.input, chat.deskling, delivery), chat)
+        match raw:
+            # A skill or plugin that fails to load is reported in the same way, for no session.
+            case {"type": "session.error", "properties": dict(given)} if "sessionID" not in given:
+                return None
+        if head.type not in EVENTS:
+            return None
+        event = shaped(raw, Event)
+        id, parent = event.properties.sessionID, event.properties.info.parentID
+        if parent and head.type in ("session.created", "session.updated"):
+            self._roots[id] = self._roots.kept.get(parent, parent)
+        return EVENTS[head.type](self._told(event.properties, event.deskling, delivery))
+
+    def _told(self, properties: Properties, notes: Notes, delivery: Delivery) -> Told:
+        id = properties.sessionID
+        root = notes.root or (self._roots[id] if id in self._roots.kept else id)
+        memory = self._memories[root]
+        memory.folder = memory.folder or notes.folder or properties.info.directory
+        if not notes.root:
+            self._last_raw = root
+        if notes.turn and notes.turn != memory.told_turn:  # we may have missed its start
+            memory.told_turn, memory.resting, memory.ending = notes.turn, False, None
+        if notes.pid != memory.claimed:
+            own = next((process for process in delivery.lineage() if process.pid == notes.pid), None)
+            memory.claimed, memory.pid = notes.pid, own.pid if own else 0
+            memory.headless = own is not None and _is_run(own.command)
+        origin = delivery.origin(NAME, root, memory.folder, memory.pid, memory.headless)
+        return Told(origin, memory, "" if id == root else id, properties, notes, delivery)
+
+    def _dispose(self, notes: Notes, delivery: Delivery) -> Heard | None:
+        # opencode's own call names no session.
+        if not (root := notes.root or self._last_raw):
+            return None
+        self._memories.kept.pop(root, None)
+        origin = delivery.origin(NAME, root)
+        return Heard(origin, (e.SessionEnded(origin.key, notes.cleared),))
+
+
+def _is_run(command: tuple[str, ...]) -> bool:
+    return any(word == "run" and before not in ("--prompt", "--agent") for before, word in pairwise(command))

@@ -1,0 +1,211 @@
+// Each event that is sent costs a process, so repeats and bulk stay here. What goes out has opencode's own
+// shape, and under `deskling` what only the plugin knows. opencode calls every export as a plugin.
+import { watch } from "node:fs"
+
+// opencode has no event for leaving a session. A server's sessions may each have a window of their own.
+const KEPT_AT_REST = process.argv.some((word) => ["serve", "web", "acp"].includes(word)) ? 4 : 0
+const GRACE = 100 // ms. `opencode run` and auto mode answer a request themselves, at once
+const HANDOVER = 1000 // ms for a background subagent's result to start its parent's next turn
+const LAST_WORDS = 2000 // ms at exit, and used up only if the hub hangs
+
+// One process loads this once, and calls the plugin for each folder.
+const sessions = new Map()
+const shown = new Set() // top-level sessions that have a pet, the one last turned to at the end
+const requests = new Map()
+const windows = new Map()
+let departed = []
+let watcher
+
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms).unref?.())
+const rootOf = (s) => (s.parent ? rootOf(s.parent) : s)
+
+function session(id) {
+  if (!sessions.has(id)) sessions.set(id, { id, inputs: new Map(), running: new Map(), story: [] })
+  return sessions.get(id)
+}
+
+function noted(s, payload, more) {
+  const { id: root, turn } = rootOf(s)
+  return { ...payload, deskling: { pid: process.pid, root, turn, folder: s.folder, ...more } }
+}
+
+function tell(s, type, properties, more) {
+  return noted(s, { type, properties: { sessionID: s.id, ...properties } }, more)
+}
+
+function leave(root, cleared) {
+  shown.delete(root)
+  for (const s of sessions.values()) if (rootOf(s) === root) sessions.delete(s.id)
+  departed = [...departed.slice(-9), root.id]
+  send({ hook: "dispose", deskling: { root: root.id, cleared } })
+}
+
+function turnTo(root) {
+  if ([...shown].at(-1) === root) return
+  shown.delete(root)
+  const busy = new Set([...sessions.values()].filter((s) => s.busy).map(rootOf))
+  const resting = [...shown].filter((other) => !busy.has(other)).reverse()
+  for (const other of resting.slice(KEPT_AT_REST)) leave(other, true)
+  shown.add(root)
+  departed = departed.filter((id) => id !== root.id)
+}
+
+// `story` is the least that tells a hub where the session stands.
+function recount(s, payload) {
+  s.story = [...s.story.slice(-2), payload]
+  send(payload)
+}
+
+function busy(s, type) {
+  if (!s.busy) s.turn = crypto.randomUUID()
+  const status = tell(s, "session.status", { status: { type } })
+  if (!s.parent && (s.prompt || !s.busy)) turnTo(s)
+  if (s.prompt) send(noted(s, s.prompt))
+  else if (!s.busy || s.story.length > 1 || type === "retry") send(status)
+  Object.assign(s, { busy: true, met: true, prompt: null, story: [status] })
+  watcher ??= watchForHub()
+}
+
+async function idle(s) {
+  if (!s.busy) return
+  s.busy = false
+  s.story.shift()
+  s.inputs.clear()
+  s.running.clear()
+  for (const [id, request] of requests) if (request.s === s) forget(id)
+  if (s.parent && !rootOf(s).busy) await pause(HANDOVER)
+  if (!s.busy) recount(s, tell(s, "session.idle"))
+}
+
+function message(s, { id, role, time, tokens, summary, error, providerID, modelID }) {
+  if (role !== "assistant" || !(time.completed || summary)) return
+  const step = `${id} ${time.completed}`
+  if (s.step === step) return
+  s.step = step
+  const info = { id, role, time, tokens, summary, error: error && { name: error.name } }
+  send(tell(s, "message.updated", { info }, { window: windows.get(`${providerID}/${modelID}`) }))
+}
+
+function tool(s, { type, tool, callID, state }) {
+  if (type !== "tool") return
+  // A subagent that is resumed has no `session.created`.
+  if (tool === "task" && state.metadata?.sessionId) session(state.metadata.sessionId).parent ??= s
+  const starts = state.status === "running" && s.busy && !s.running.has(callID)
+  const ends = ["completed", "error"].includes(state.status) && s.running.delete(callID)
+  if (!starts && !ends) return
+  const input = { filePath: state.input?.filePath, description: state.input?.description }
+  const brief = { status: state.status, input, metadata: { exit: state.metadata?.exit } }
+  const payload = tell(s, "message.part.updated", { part: { type, tool, callID, state: brief } })
+  if (starts) s.running.set(callID, payload)
+  else s.inputs.delete(callID)
+  send(payload)
+}
+
+async function offer(request) {
+  const { s, type, properties, client, taken } = request
+  // A request names little of its call, and for an MCP tool nothing.
+  const input = s.inputs.get(properties.tool?.callID)
+  const decision = await ask(tell(s, type, properties, { input }), taken.signal)
+  if (!decision || taken.signal.aborted) return
+  const url = `/${type.split(".")[0]}/${properties.id}/${decision.verb === "reject" ? "reject" : "reply"}`
+  try {
+    // The client's own methods take no reason and answer no question.
+    await client._client.post({ url, body: decision.body, throwOnError: true })
+  } catch {
+    if (!taken.signal.aborted) send(tell(s, type, properties, { input, answerable: false }))
+  }
+}
+
+function forget(id) {
+  requests.get(id)?.taken.abort()
+  requests.delete(id)
+}
+
+// A hub that has just started has missed whatever happened while there was none.
+function catchUp() {
+  for (const root of departed) send({ hook: "dispose", deskling: { root } })
+  const subagents = [...sessions.values()].filter((s) => s.parent && s.busy)
+  for (const s of [...subagents, ...shown]) [...s.story, ...s.running.values()].forEach(send)
+  requests.forEach(guarded(offer))
+}
+
+function watchForHub() {
+  const runFolder = RELAY[4]
+  let timer
+  const changed = (_, name) => {
+    if (name !== "port" && name !== "hub.sock") return
+    clearTimeout(timer)
+    timer = setTimeout(guarded(catchUp), 200).unref?.()
+  }
+  try {
+    return watch(runFolder, { persistent: false }, changed).on("error", () => {})
+  } catch {}
+}
+
+async function heard({ type, properties }, client, folder) {
+  if (!properties?.sessionID) return
+  if (type === "session.created" && properties.info.parentID)
+    session(properties.sessionID).parent = session(properties.info.parentID)
+  if (type === "session.status" && properties.status.type !== "idle")
+    return busy(Object.assign(session(properties.sessionID), { folder }), properties.status.type)
+  // Forking a session announces all of its old messages again, under new ids.
+  const s = sessions.get(properties.sessionID)
+  if (!s?.met) return
+  switch (type) {
+    case "session.status":
+      return idle(s)
+    case "session.deleted":
+      return shown.has(s) && leave(s, false)
+    case "session.error": {
+      const { name, data } = properties.error ?? {}
+      return recount(s, tell(s, type, { error: { name, data: { message: data?.message?.slice(0, 1000) } } }))
+    }
+    case "message.updated":
+      return message(s, properties.info)
+    case "message.part.updated":
+      return tool(s, properties.part)
+    case "permission.asked":
+    case "question.asked": {
+      const request = { s, type, properties, client, taken: new AbortController() }
+      requests.set(properties.id, request)
+      await pause(GRACE)
+      return offer(request)
+    }
+    case "permission.replied":
+    case "question.replied":
+    case "question.rejected": {
+      const { requestID, reply } = properties
+      const closed = tell(s, type, { requestID, reply })
+      forget(requestID)
+      return reply === "reject" || type === "question.rejected" ? recount(s, closed) : send(closed)
+    }
+  }
+}
+
+// opencode fails the tool call or the prompt whose hook throws.
+function guarded(hook) {
+  return async (...given) => {
+    try {
+      await hook(...given)
+    } catch {}
+  }
+}
+
+export const Deskling = async ({ client, directory }) => ({
+  event: guarded(({ event }) => heard(event, client, directory)),
+  // Kept until the session gets busy: a message may be added with no turn to follow.
+  "chat.message": guarded(({ sessionID }, { message, parts }) => {
+    const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
+    const output = { message: { id: message.id }, parts: typed.map(({ type, text }) => ({ type, text })) }
+    session(sessionID).prompt = { hook: "chat.message", input: { sessionID }, output }
+  }),
+  "chat.params": guarded(({ model }) => windows.set(`${model.providerID}/${model.id}`, model.limit.context)),
+  "tool.execute.before": guarded(({ sessionID, callID }, { args }) => {
+    session(sessionID).inputs.set(callID, args)
+  }),
+  dispose: guarded(() => {
+    for (const [id, request] of requests) if (request.s.folder === directory) forget(id)
+    for (const root of shown) if (root.folder === directory) leave(root, false)
+    return Promise.race([queue, pause(LAST_WORDS)])
+  }),
+})

@@ -1,0 +1,112 @@
+"""A permission request or a question as a card, and a decision as what the plugin posts to opencode."""
+
+import json
+import re
+from functools import partial
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from deskling.agents.cards import details, fields, unshowable
+from deskling.agents.opencode.payloads import Properties
+from deskling.agents.protocol import Ask
+from deskling.core.cards import Card, Decision, Option, Question
+
+PATCH_HEAD = re.compile(r"\AIndex: .*\n=+\n--- .*\n\+\+\+ .*\n")
+
+
+class Asked(Struct):
+    question: str
+    options: tuple[Option, ...] = ()
+    multiple: bool = False
+
+
+class Patched(Struct):
+    filePath: str
+    type: str
+    patch: str
+    movePath: str = ""
+
+
+def permission(request: Properties, given: Any) -> Ask:
+    """`given` is the input of the call that asks, if the plugin saw it."""
+    everything = [request.permission, request.patterns, request.always, request.metadata, given]
+    card = unshowable(everything) or replace(_card(request, given), always=_promise(request))
+    return Ask(card, _permit)
+
+
+def _card(request: Properties, given: Any) -> Card:
+    known = {**(given if isinstance(given, dict) else {}), **request.metadata}
+    match request.permission, request.metadata:
+        case "edit", {"diff": str(), "filepath": str(path), "files": files}:
+            try:
+                return Card("diff", "\n".join(map(_patch, msgspec.convert(files, list[Patched]))), path)
+            except msgspec.ValidationError:
+                pass
+        case "edit", {"diff": str(diff), "filepath": str(path)}:
+            return Card("diff", _hunks(diff), path)
+        # Once a folder outside the project is allowed, the command may run with no further question.
+        case "bash" | "external_directory", {"command": str(command)}:
+            del known["command"]
+            subject = known.pop("description") if isinstance(known.get("description"), str) else ""
+            return Card("command", command, subject, details(known))
+    if given is None and not request.metadata and request.patterns in ([], ["*"]):
+        return Card("absent", "opencode did not say what this tool was given.")
+    patterns = None if request.patterns == ["*"] else request.patterns
+    shown = {"patterns": patterns, "about": request.metadata, "input": given}
+    return fields({name: value for name, value in shown.items() if value})
+
+
+def _hunks(diff: str) -> str:
+    return PATCH_HEAD.sub("", diff).removesuffix("\n")
+
+
+def _patch(file: Patched) -> str:
+    moved = f" to {file.movePath}" if file.movePath else ""
+    return f"@@ {file.type} {file.filePath}{moved} @@\n{_hunks(file.patch)}"
+
+
+def _promise(request: Properties) -> str:
+    if not request.always:
+        return ""
+    patterns = " or ".join(f"`{pattern}`" for pattern in request.always)
+    what = f"every {request.permission} request" + (
+        "" if "*" in request.always else f" that matches {patterns}"
+    )
+    # opencode puts these grants after the user's own rules, and the last match wins.
+    return f"{what}, even one that your rules deny, in all of this folder's sessions until opencode restarts"
+
+
+def _permit(decision: Decision) -> bytes:
+    if decision.decision == "allow":
+        return _post("reply", reply="always" if decision.always else "once")
+    # With a message the model goes on. Without one the turn ends, as it does for Reject in the terminal.
+    reason = decision.reason.strip()
+    return _post("reply", reply="reject", **({"message": reason} if reason else {}))
+
+
+def question(request: Properties) -> Ask:
+    if absent := unshowable(request.questions):
+        return Ask(absent)
+    try:
+        asked = msgspec.convert(request.questions, list[Asked])
+    except msgspec.ValidationError:
+        asked = []
+    # A decision names each answer by its question's text.
+    if not asked or len({q.question for q in asked}) < len(asked):
+        return Ask(Card("absent", "This question has a form that Deskling does not know."))
+    questions = tuple(Question(q.question, q.options, q.multiple) for q in asked)
+    return Ask(Card("question", questions=questions), partial(_answer, questions))
+
+
+def _answer(questions: tuple[Question, ...], decision: Decision) -> bytes:
+    if decision.decision == "deny":
+        return _post("reject")
+    answers = (decision.answers[question.text] for question in questions)
+    return _post("reply", answers=[[answer] if isinstance(answer, str) else answer for answer in answers])
+
+
+def _post(verb: str, **body: Any) -> bytes:
+    return json.dumps({"verb": verb, "body": body}).encode()
