@@ -31,6 +31,10 @@ class Opencode(Client):
             "provider": {"mock": provider},
         }
         self.write(".config/opencode/opencode.json", settings)
+        # Or it tries to install this at each start, and an exit in the middle locks the next out for 60 s.
+        installed = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
+        self.write(".config/opencode/package-lock.json", installed)
+        (self.home / ".config/opencode/node_modules").mkdir()
         deskling("connect", "opencode", "--yes")
 
     def start(self):

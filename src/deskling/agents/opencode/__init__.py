@@ -12,7 +12,7 @@ from deskling.sites import Site
 PLUGIN = "deskling.js"
 NOTES = (
     "Restart opencode to load the plugin. A session gets its pet with its first prompt.",
-    "With any plugin, opencode waits at its first start while it fetches its own plugin library from npm.",
+    "With any plugin, opencode waits at start until it has its own plugin library from npm, or has given up.",
 )
 
 
