@@ -238,7 +238,9 @@ class Agent:
     title: str
     program: str
     variables: tuple[str, ...] = ()  # those that move its config folder
-    discloses = ""  # anything that leaves the machine because of connecting. It is said before the user agrees
+    discloses = (
+        ""  # anything that leaves the machine because of connecting. It is said before the user agrees
+    )
     opt_in = ""  # what `connect --approvals` adds, if anything
 
     def ear(self) -> Ear:

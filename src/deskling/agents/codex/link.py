@@ -156,7 +156,7 @@ class Link:
         machine, about = self._door.machine, self.met[thread.id]
         if thread.chore or thread.root or (thread.terminal.pid and machine.born(thread.terminal.pid)):
             return True
-        ours = about.originator in ("codex-tui", None)  # or else an editor's, say
+        ours = about.originator in ("codex-tui", "deskling", None)  # or else an editor's, say
         near = terminals.showing(about.cwd, await machine.processes(NAME))
         near = [process for process in near if ours or terminals.verb(process) == "resume"]
         near = [p for p in near if not any(other.direct for other in self._threads.seated_at(p.pid))]
