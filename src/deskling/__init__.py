@@ -1,6 +1,6 @@
 """A pet for every coding-agent session.
 
-The stable interfaces are the command line, the HTTP API and the installed hook lines. No module is public.
+The stable interfaces are the command line, the HTTP API, the installed hook lines and `deskling.companion`.
 """
 
 __version__ = "0.1.0"

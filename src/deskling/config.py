@@ -1,4 +1,4 @@
-"""Reads and edits `config.toml`."""
+"""Reads and edits `config.toml`, and reads `tuning.toml`."""
 
 import difflib
 import re
@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
+from deskling.core.companion.tuning import Tuning
 from deskling.core.settings import Settings
 from deskling.errors import DesklingError
 from deskling.far.disk import write_atomically
@@ -21,6 +22,18 @@ FIELDS = {field.name: field for field in msgspec.structs.fields(Settings)}
 def load(path: Path) -> tuple[Settings, list[str]]:
     """The settings, and a warning for each key that is not one."""
     return _parse(path, _read(path))
+
+
+def load_tuning(path: Path) -> Tuning:
+    text = _read(path)
+    try:
+        return msgspec.convert(tomllib.loads(text), Tuning)
+    except tomllib.TOMLDecodeError as error:
+        raise DesklingError(_syntax_problem(path, text, str(error))) from error
+    except msgspec.ValidationError as error:
+        raise DesklingError(
+            f"{path}: {str(error).replace('$.', '')}. `deskling tuning` lists the keys."
+        ) from error
 
 
 def _read(path: Path) -> str:
@@ -107,6 +120,8 @@ def expected(key: str) -> str:
             return f"a whole number from {least} to {most}"
         case inspect.LiteralType(values=values):
             return "one of " + ", ".join(f'"{value}"' for value in values)
+        case inspect.StrType(pattern=str()):
+            return 'a span such as "22:00-08:00", or ""'
         case inspect.BoolType():
             return "true or false"
         case inspect.VarTupleType():

@@ -65,6 +65,10 @@ class Home(Struct, frozen=True):
         return self.data / "places.json"
 
     @property
+    def tuning(self) -> Path:
+        return self.config.with_name("tuning.toml")
+
+    @property
     def backups(self) -> Path:
         return self.data / "backups"
 

@@ -31,15 +31,24 @@ def load(home: Home) -> Buddy | None:
         stored = msgspec.json.decode(home.buddy.read_text(encoding="utf-8-sig"), type=dict[str, Any])
         if msgspec.convert(stored.get("version", VERSION), int, strict=False) > VERSION:
             raise DesklingError(f"{home.buddy} is from a newer Deskling. Upgrade this one.")
-        buddy = msgspec.convert(stored, Buddy)
-        return replace(
-            buddy, name=_checked(buddy.name), personality=one_line(buddy.personality, LONGEST_PERSONALITY)
-        )
+        return tidied(msgspec.convert(stored, Buddy))
     except FileNotFoundError:
         return None
     except (OSError, ValueError, RecursionError) as error:
         fix = "Correct it, as UTF-8 JSON, or move it away and hatch again."
         raise DesklingError(f"{home.buddy} can't be read: {error}. {fix}") from error
+
+
+def tidied(buddy: Buddy) -> Buddy:
+    """Raises ValueError."""
+    return replace(
+        buddy, name=_checked(buddy.name), personality=one_line(buddy.personality, LONGEST_PERSONALITY)
+    )
+
+
+def put(home: Home, buddy: Buddy) -> None:
+    with _lock(home):
+        _save(home, buddy)
 
 
 def hatched(home: Home) -> Buddy:

@@ -3,7 +3,6 @@ import json
 from types import SimpleNamespace
 
 import pytest
-from deskling.agents.tail import Tail
 
 from deskling import agents
 from deskling.agents.protocol import BadPayload, Delivery, Logged, Process, Usage
@@ -13,6 +12,7 @@ from deskling.agents.qwen.process import Client, client_in
 from deskling.core import events as e
 from deskling.core.cards import Decision
 from deskling.core.session import Origin
+from deskling.far.files import Tail
 from tests.agents.test_traces import FOLDER, rows
 from tests.rig.hub import deskling, payload
 from tests.rig.play import Play

@@ -38,3 +38,24 @@ def test_a_recorded_trace_replays_to_the_right_states(trace, repeats):
 
 def test_every_agent_has_traces():
     assert {trace.parents[1].name for trace in TRACES} == set(agents.NAMES)
+
+
+@pytest.mark.parametrize("agent", agents.NAMES)
+def test_each_agents_commands_are_told_apart_for_the_skills(agent):
+    seen = set()
+    for trace in (trace for trace in TRACES if trace.parents[1].name == agent):
+        play = Play(agent)
+        for row in rows(trace):
+            play.send(row["payload"], event=row.get("event", ""))
+            for s in play.world.sessions.values():
+                seen |= {*(call.command for call in s.calls), *s.work.failing}
+    assert seen - {""}
+
+
+@pytest.mark.parametrize("trace", ["claude/traces/tool_turn", "codex/traces/patch", "gemini/traces/edit"])
+def test_an_edit_reaches_the_receipt(trace):
+    play, files = Play(trace.partition("/")[0]), set()
+    for row in rows(FOLDER / f"{trace}.jsonl"):
+        play.send(row["payload"], event=row.get("event", ""))
+        files |= {file for s in play.scene.sessions.values() if s.receipt for file in s.receipt.files}
+    assert files

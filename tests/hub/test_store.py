@@ -57,22 +57,22 @@ def test_no_file_contents_commands_or_tool_output_are_stored(hub):
     hub.hook(
         payload("PostToolUseFailure", tool_name="Bash", tool_input={"command": "SECRET"}, error="SECRET")
     )
-    hub.hook(payload("Stop", last_assistant_message="SECRET"))
+    hub.hook(payload("Stop", last_assistant_message="It holds SECRET.\nOnly this last line is kept."))
     stored = b"".join(path.read_bytes() for path in hub.home.data.rglob("*") if path.is_file())
     assert b"kept.txt" in stored and b"SECRET" not in stored
 
 
 def test_the_journal_is_bounded_by_age(store, tmp_path):
     for day in range(10):
-        store.save(store.world, e.TimePassed(), day * 86_400)
+        store.save(store.world, store.world, e.TimePassed(), day * 86_400)
     store.trim(Settings(journal_days=3), 9 * 86_400)
-    assert query(tmp_path / "db", "SELECT at / 86400 FROM journal") == [(6,), (7,), (8,), (9,)]
+    assert query(tmp_path / "db", "SELECT DISTINCT at / 86400 FROM journal") == [(6,), (7,), (8,), (9,)]
 
 
 def test_the_journal_is_bounded_by_size(store, tmp_path):
     world = replace(store.world, settings=Settings(journal_megabytes=1))
     for number in range(12_000):
-        store.save(world, e.PromptSubmitted("claude:s1", "x" * 120, str(number)), number)
+        store.save(world, world, e.PromptSubmitted("claude:s1", "x" * 120, str(number)), number)
     assert query(tmp_path / "db", "SELECT max(at) FROM journal") == [(11_999,)]
     store.close()
     assert 500_000 < (tmp_path / "db").stat().st_size < 1024 * 1024

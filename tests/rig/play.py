@@ -12,7 +12,8 @@ from deskling.core import rules
 from deskling.core.buddy.mood import Clock
 from deskling.core.scene import scene
 from deskling.core.world import World
-from deskling.hub import projects
+from deskling.home import Home
+from deskling.hub import projects, shield
 from tests.rig.hub import payload
 
 LOOKS = ("cat", "duck", "ghost", "owl", "snail")
@@ -20,6 +21,7 @@ LOOKS = ("cat", "duck", "ghost", "owl", "snail")
 
 class Play:
     def __init__(self, agent="claude", **settings):
+        self.home = Home.find()
         self.agent, self.ear = agent, agents.ear(agent)
         self.world, self.now = World(), 1_000_000.0
         self.released, self.asks, self.last_heard = [], {}, ""
@@ -52,6 +54,7 @@ class Play:
         environment = {name: str(value) for name, value in variables.items()}
         delivery = Delivery(json.dumps(body).encode(), request, event, environment, public)
         if heard := self.ear.hear(delivery):
+            heard = shield.inspected(self, heard)
             first, origin = next(iter(heard.events), None), heard.origin
             if isinstance(first, e.Hook):
                 known = self.world.sessions.get(origin.key)

@@ -196,6 +196,7 @@ class Transcript:
     # A log that can end a turn, a request or background work is watched while one is open.
     watched: Path | None = None
     estimated = True
+    quota: int | None = None  # per cent left
 
     def read(self) -> Sequence[Usage | Logged]:
         """What is in the lines that are new. A message's usage may come more than once."""
@@ -238,6 +239,7 @@ class Agent:
     title: str
     program: str
     variables: tuple[str, ...] = ()  # those that move its config folder
+    guarded: tuple[str, ...] = ()  # patterns for the files that hold its permissions
     discloses = (
         ""  # anything that leaves the machine because of connecting. It is said before the user agrees
     )

@@ -7,7 +7,8 @@ from deskling.errors import DesklingError
 
 
 def main() -> None:
-    from deskling.cli.commands import app
+    from deskling.cli import commands, companion_commands  # noqa: F401 (they add themselves)
+    from deskling.cli.app import app
 
     try:
         app(prog_name="deskling")

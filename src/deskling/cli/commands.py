@@ -1,4 +1,4 @@
-"""Every command and its flags."""
+"""The commands that start, connect and show, and their flags."""
 
 import sys
 from pathlib import Path
@@ -7,20 +7,8 @@ from typing import Annotated, Literal
 import typer
 
 from deskling import __version__, sites
+from deskling.cli.app import DAILY, MORE, PETS, Agents, Approvals, DryRun, Json, Yes, app
 from deskling.home import Home
-
-app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
-DAILY, PETS, MORE = "Every day", "Your pets", "More"
-Agents = Annotated[
-    list[str] | None, typer.Argument(metavar="[AGENT]...", help="By default, all that are found.")
-]
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the change in full and make none.")]
-Approvals = Annotated[
-    bool | None,
-    typer.Option("--approvals/--no-approvals", help="Answer requests of agents for which that is opt-in."),
-]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 @app.callback(invoke_without_command=True)

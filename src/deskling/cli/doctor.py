@@ -42,6 +42,7 @@ def _guarded(check: Iterator[Finding]) -> Iterator[Finding]:
 def _settings(home: Home) -> Iterator[Finding]:
     _, warnings = config.load(home.config)
     yield from (("PROBLEM", warning) for warning in warnings)
+    config.load_tuning(home.tuning)
     if not warnings:
         yield "ok", f"The settings are valid ({home.config})."
 

@@ -49,6 +49,9 @@ def open_request(s: Session, event: e.RequestOpened, now: float) -> Session:
         opened=now,
         shown=now,
         held=event.answerable,
+        risky=event.risky,
+        deed=event.deed,
+        edits=event.edits,
     )
     if event.answerable and (event.blocks or s.origin.headless):
         request = replace(request, hold_until=now + (LONGEST_HOLD if s.origin.headless else BLOCKING_HOLD))
@@ -79,7 +82,8 @@ def answered(s: Session, event: e.Answered, now: float) -> Session:
     if request is None:
         return s
     s = withdraw(s, now, lambda other: other is request)
-    return react(s, "heart", now) if event.allowed and now - request.opened <= QUICK_APPROVAL else s
+    quick = event.allowed and now - request.opened <= QUICK_APPROVAL
+    return react(s, "heart", now) if quick and not request.risky else s
 
 
 def attended(s: Session, event: e.Attended, now: float) -> Session:

@@ -25,6 +25,7 @@ class Card(Struct, frozen=True):
     details: tuple[tuple[str, str], ...] = ()  # every input field that is not shown otherwise
     questions: tuple[Question, ...] = ()
     always: str = ""  # exactly what "always" grants; empty when it is not on offer
+    warnings: tuple[str, ...] = ()  # Shield's
 
 
 class Decision(Struct, frozen=True):

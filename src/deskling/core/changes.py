@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from deskling.core.views import Changes, PetView, Scene, Snapshot
+from deskling.core.views import Changes, CompanionView, PetView, Scene, Snapshot
 
 V = TypeVar("V")
 UNREACHABLE = "can't reach the hub"
@@ -47,4 +47,6 @@ def unreachable(scene: Scene) -> Scene:
         for id, pet in scene.pets.items()
     }
     outline = replace(scene.outline, queue=(), listed=(), summary=why, pose="asleep", badge="offline")
-    return Scene(pets=pets, outline=replace(outline, mood="asleep", remark="", hint=False))
+    return Scene(
+        pets=pets, outline=replace(outline, mood="asleep", companion=CompanionView(), remark="", hint=False)
+    )

@@ -49,4 +49,17 @@ class Quit(Struct, frozen=True, tag=True):
 
 
 UserEvent = e.Seen | e.Attended | e.Renamed | e.LookChosen | e.Snoozed | e.Closed | e.Petted | e.Shaken
-Command = Decide | Configure | Showing | Quit | Hatch | NameBuddy | Mute | Unlink | UserEvent
+CompanionCommand = e.ModeChosen | e.Fed | e.Taken | e.Switched | e.Worn | e.Paused | e.Teleported | e.TooFar
+Command = (
+    CompanionCommand
+    | e.Imported
+    | Decide
+    | Configure
+    | Showing
+    | Quit
+    | Hatch
+    | NameBuddy
+    | Mute
+    | Unlink
+    | UserEvent
+)

@@ -7,7 +7,11 @@ from msgspec import Meta, Struct
 from deskling.core.buddy.lines import Topic
 from deskling.core.buddy.record import Buddy
 from deskling.core.cards import Kind
-from deskling.core.session import Call, Context, Origin, Task, Tokens
+from deskling.core.companion.brain import Mode
+from deskling.core.companion.keep import Keep, Tally
+from deskling.core.companion.tuning import SkillName, Tuning
+from deskling.core.looks import Hat
+from deskling.core.session import Call, Context, Deed, Origin, Task, Tokens
 from deskling.core.settings import Settings
 
 
@@ -74,6 +78,10 @@ class RequestOpened(Hook, frozen=True):
     answerable: bool = True
     blocks: bool = False  # the agent's own prompt waits until we let go
     call: str = ""  # if the agent says which it is for
+    # The hub adds these, from its card.
+    risky: bool = False
+    deed: Deed = ""
+    edits: tuple[str, ...] = ()
 
 
 class RequestClosed(Hook, frozen=True):
@@ -114,6 +122,7 @@ class TurnEnded(Hook, frozen=True):
     turn_id: str = ""
     tasks: tuple[Task, ...] = ()
     tentative: bool = False  # the agent also says this late, twice, or after an error or interrupt
+    last_line: str = ""
 
 
 class TurnFailed(Hook, frozen=True):
@@ -151,6 +160,7 @@ class Measured(SessionEvent, frozen=True):
     context: Context | None = None
     context_window: int = 0
     prompt: str = ""
+    quota: int | None = None
 
 
 class HookClosed(SessionEvent, frozen=True):
@@ -160,6 +170,7 @@ class HookClosed(SessionEvent, frozen=True):
 class Answered(SessionEvent, frozen=True):
     request: str
     allowed: bool
+    where: str = ""
 
 
 class Attended(SessionEvent, frozen=True):
@@ -222,6 +233,53 @@ class Briefed(BuddyEvent, frozen=True):
     key: str
 
 
+class CompanionEvent(Event, frozen=True):
+    pass
+
+
+class ModeChosen(CompanionEvent, frozen=True):
+    mode: Mode
+
+
+class Fed(CompanionEvent, frozen=True):
+    pass
+
+
+class Taken(CompanionEvent, frozen=True):
+    drop: str
+
+
+class Switched(CompanionEvent, frozen=True):
+    to: str
+
+
+class Worn(CompanionEvent, frozen=True):
+    hat: Hat
+
+
+class Paused(CompanionEvent, frozen=True):
+    pet: str
+    paused: bool = True
+
+
+class Teleported(CompanionEvent, frozen=True):
+    pass
+
+
+class TooFar(CompanionEvent, frozen=True):
+    session: str
+    skill: SkillName
+
+
+class Imported(CompanionEvent, frozen=True):
+    keep: Keep
+    earned: Tally
+
+
+class TuningChanged(Event, frozen=True):
+    tuning: Tuning
+
+
 class HubStarted(Event, frozen=True):
     looks: tuple[str, ...]
 
@@ -240,4 +298,4 @@ class LinkChanged(Event, frozen=True):
 
 
 class TimePassed(Event, frozen=True):
-    pass
+    utc_offset: float | None = None

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import PurePath
 
+from deskling.core.companion import work
 from deskling.core.session import Call, Project, Session
 from deskling.core.text import count, one_line
 from deskling.core.views import RequestView, SessionView
@@ -117,3 +118,11 @@ def figures(view: SessionView) -> str:
     if view.context:
         parts.append(f"{'about ' if view.context.estimated else ''}{view.context.left}% context left")
     return " · ".join(parts)
+
+
+def news(view: SessionView) -> list[str]:
+    """What there is to know beside the state: warnings, then the step or the receipt."""
+    lines = [*(f"⚠ {alert.text}" for alert in view.alerts), view.detail]
+    if receipt := view.receipt:
+        lines += (work.words(receipt), receipt.last_line and f"“{receipt.last_line}”")
+    return [line for line in lines if line]

@@ -93,11 +93,11 @@ def changed_by_user(world: World, event: e.PetEvent, now: float) -> World:
     return world
 
 
-def reveal_buddy(world: World) -> World:
-    """It has hatched: it takes its own look, from another pet if need be."""
-    world = world.with_pet(replace(world.pets[BUDDY], look="", closed=False))
+def dressed_buddy(world: World, look: str) -> World:
+    """The active pet takes a look, from another pet if need be. Empty is the one that it hatched with."""
+    world = world.with_pet(replace(world.pets[BUDDY], look=look, closed=False))
     for pet in world.pets.values():
-        if pet.look == world.own_look:
+        if pet.id != BUDDY and pet.look == (look or world.own_look):
             world, new = _new_pet(world, "")
             world = world.with_pet(replace(pet, look=new.look))
     return world

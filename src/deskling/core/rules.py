@@ -9,6 +9,8 @@ from msgspec.structs import replace
 from deskling.core import approvals, lifetimes, pets, reactions, reports, turns
 from deskling.core import events as e
 from deskling.core.buddy import rules as buddy
+from deskling.core.companion import rewards, skills, work
+from deskling.core.companion import rules as companion
 from deskling.core.session import Session
 from deskling.core.world import World
 
@@ -49,7 +51,7 @@ WHY: dict[type[e.Event], str] = {
     e.TurnFailed: "The turn ended in an API error.",
     e.TurnInterrupted: "The turn was interrupted, or a request refused, in the terminal.",
     e.WentQuiet: "The agent says that it is back at its prompt.",
-    e.StatusSeen: "The agent's status file says so.",
+    e.StatusSeen: "The agent's own record says so.",
     e.Answered: "The request was answered in Deskling.",
     e.HookClosed: "The agent took its request back.",
 }
@@ -60,6 +62,7 @@ def step(world: World, event: e.Event, now: float) -> tuple[World, list[Release]
     after = _apply(world, event, now)
     if after is world:
         return world, []
+    after = companion.settled(after, now)
     answered = event.request if isinstance(event, e.Answered) else None
     return after, [Release(id, id == answered) for id in _no_longer_held(world, after, event)]
 
@@ -72,6 +75,14 @@ def _apply(world: World, event: e.Event, now: float) -> World:
         case e.Introduced():
             new = event.origin.key not in world.sessions
             return lifetimes.introduce(buddy.stir(world, now) if new else world, event, now)
+        case e.Petted():
+            return companion.petted(buddy.apply(world, event, now), now)
+        case e.CompanionEvent():
+            return companion.apply(world, event, now)
+        case e.TuningChanged():
+            world = replace(world, tuning=event.tuning)
+        case e.TimePassed() if event.utc_offset not in (None, world.utc_offset):
+            world = replace(world, utc_offset=event.utc_offset)
         case e.BuddyEvent():
             return buddy.apply(world, event, now)
         case e.PetEvent():
@@ -107,8 +118,18 @@ def _apply_to_session(world: World, s: Session, event: e.SessionEvent, now: floa
         world = world.with_pet(replace(world.pets[s.pet], closed=False))
     if after.reaction != s.reaction:
         world, after = reactions.ration(world, after, now)
+    after, outcome = work.tracked(s, after, event, now)
     if after != s:
         world = buddy.noticed(world, s, after, now)
+    if outcome:
+        call = event.call.id if isinstance(event, e.ToolEnded) else ""
+        # Some agents number their calls and turns afresh when a session is resumed.
+        occasion = (
+            f"{after.began} {call or after.turn_id or (after.turn_began if outcome == 'finished' else now)}"
+        )
+        world = rewards.earned(world, after, outcome, occasion, now)
+    if isinstance(event, e.Answered) and len(after.requests) < len(s.requests):
+        world = rewards.bonded(world, "shared_work", now)
     return _settle(world, s, after, WHY.get(type(event), s.why), now)
 
 
@@ -117,7 +138,7 @@ def _settle(world: World, before: Session, after: Session, why: str, now: float)
         after = approvals.enforce_holds(world, after, now)
     if after.state != before.state:
         after = replace(after, since=now, why=why, unsure=False)
-    return world if after == before else world.with_session(after)
+    return world if after == before else skills.attempted(world.with_session(after), after, now)
 
 
 def _pass_time(world: World, now: float) -> World:
@@ -130,7 +151,8 @@ def _pass_time(world: World, now: float) -> World:
         if s.reaction and s.reaction.until <= now:
             after = replace(after, reaction=None)
         world = _settle(world, s, after, "Nobody answered the request.", now)
-    return world
+        world = skills.called(world, world.sessions[s.key], now)
+    return rewards.collected(world, now)
 
 
 def _due(deadline: float | None, now: float) -> bool:
@@ -148,10 +170,11 @@ def _no_longer_held(before: World, after: World, event: e.Event) -> Iterator[str
 
 def next_deadline(world: World) -> float | None:
     """When `TimePassed` would next change something."""
-    deadlines: list[float | None] = []
+    deadlines: list[float | None] = [rewards.pickup_at(world)]
     for s in world.sessions.values():
         deadlines += (lifetimes.forgotten_at(s), None if s.unsure else lifetimes.unsure_at(s))
         deadlines += (request.hold_until for request in s.requests)
+        deadlines += (skills.call_at(world, request) for request in s.requests)
         deadlines.append(s.reaction.until if s.reaction else None)
     for pet in world.pets.values():
         deadlines += (pet.snoozed_until, pet.vacancy.until if pet.vacancy else None)

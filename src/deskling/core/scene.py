@@ -10,6 +10,8 @@ from deskling.core.buddy import mood
 from deskling.core.buddy.mood import Clock
 from deskling.core.buddy.record import level
 from deskling.core.cards import Card
+from deskling.core.companion import alerts, conduct, work
+from deskling.core.companion.keep import OWN
 from deskling.core.looks import Badge, Look, Mood, Pose
 from deskling.core.session import Request, Session
 from deskling.core.terminal import Terminal
@@ -27,7 +29,9 @@ def scene(world: World, cards: Mapping[str, Card], clock: Clock, notices: tuple[
     sessions = {s.key: _session(world, s, names[s.key], clock) for s in shown}
     asking = [s for s in shown if not s.offline]
     requests = {
-        r.id: _request(s, r, names[s.key], cards.get(r.id, NO_CARD)) for s in asking for r in s.requests
+        r.id: _request(s, r, names[s.key], cards.get(r.id, NO_CARD), alerts.on_card(world, s, r, clock))
+        for s in asking
+        for r in s.requests
     }
     heeded = sorted((s for s in shown if not world.hushed(s)), key=attention.rank)
     feeling = mood.mood(world, heeded, clock)
@@ -54,8 +58,10 @@ def scene(world: World, cards: Mapping[str, Card], clock: Clock, notices: tuple[
         looks=world.looks,
         settings=world.settings,
         notices=notices,
+        companion=conduct.companion_view(world),
+        tuning=world.tuning,
     )
-    return Scene(sessions, requests, pets, outline)
+    return Scene(sessions, requests, conduct.conducted(world, pets, sessions, clock), outline)
 
 
 def _session(world: World, s: Session, label: str, clock: Clock) -> SessionView:
@@ -92,16 +98,21 @@ def _session(world: World, s: Session, label: str, clock: Clock) -> SessionView:
         pose=_acted(world, s, clock),
         host=s.origin.host,
         offline=s.offline,
+        quota=s.quota,
+        alerts=alerts.alerts(world, s, clock),
+        receipt=work.receipt(s, private),
     )
 
 
-def _request(s: Session, request: Request, label: str, card: Card) -> RequestView:
+def _request(
+    s: Session, request: Request, label: str, card: Card, collisions: tuple[str, ...]
+) -> RequestView:
     return RequestView(
         id=request.id,
         session=s.origin.id,
         kind=request.kind,
         tool=request.tool,
-        warnings=(),
+        warnings=card.warnings + collisions,
         agent=s.origin.agent,
         key=s.key,
         label=label,
@@ -110,6 +121,7 @@ def _request(s: Session, request: Request, label: str, card: Card) -> RequestVie
         answerable=request.held,
         hold_until=request.hold_until,
         card=card,
+        called=request.called,
     )
 
 
@@ -148,6 +160,8 @@ def _pet(world: World, pet: Pet, sessions: Sequence[Session], view: SessionView)
     lead = sessions[0]
     snoozed = pet.snoozed_until is not None
     subtitle = view.status if lead.offline else view.prompt
+    if view.unread and view.receipt:
+        subtitle = work.glance(view.receipt) or subtitle
     if pet.id == HEADLESS:
         subtitle = count(len(sessions), "headless run") if len(sessions) > 1 else subtitle or "headless run"
     return PetView(
@@ -165,13 +179,13 @@ def _pet(world: World, pet: Pet, sessions: Sequence[Session], view: SessionView)
 
 def _for_all(world: World, feeling: Mood, heeded: Sequence[Session], clock: Clock) -> PetView:
     buddy = world.pets[BUDDY]
-    summary = labels.summary(heeded)
+    summary, active = labels.summary(heeded), world.keep.active
     return PetView(
         id=BUDDY,
         look=look(world, buddy),
         pose=mood.one_shot(world, BUDDY, heeded, clock) or mood.pose(world, feeling, heeded, clock),
         badge=badge(heeded[0]) if heeded else None,
-        title=world.buddy.name if world.buddy else "Deskling",
+        title=active.capitalize() if active != OWN else world.buddy.name if world.buddy else "Deskling",
         subtitle=summary,
         status=summary,
         sessions=tuple(s.key for s in heeded),
@@ -182,7 +196,9 @@ def _for_all(world: World, feeling: Mood, heeded: Sequence[Session], clock: Cloc
 
 
 def look(world: World, pet: Pet) -> Look:
-    return world.buddy.traits.look if world.buddy and not pet.look else Look(world.worn_by(pet))
+    own = world.buddy.traits.look if world.buddy and not pet.look else Look(world.worn_by(pet))
+    hat = world.keep.companion.wears if pet.id == BUDDY else "none"
+    return own if hat == "none" else replace(own, hat=hat)
 
 
 def _acted(world: World, s: Session, clock: Clock) -> Pose:

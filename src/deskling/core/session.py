@@ -5,11 +5,13 @@ from typing import Literal
 from msgspec import Struct
 
 from deskling.core.cards import Kind
+from deskling.core.companion.tuning import SkillName
 from deskling.core.terminal import Terminal
 
 State = Literal["needs_you", "working", "error", "background", "done", "idle"]
 Turn = Literal["none", "running", "ended", "failed", "interrupted"]
-ReactionName = Literal["happy", "wince", "celebrate", "heart", "dizzy"]
+ReactionName = Literal["happy", "wince", "celebrate", "heart", "dizzy", "shy", "dance"]
+Deed = Literal["", "test", "unread_test", "commit", "disturb"]
 
 
 class Project(Struct, frozen=True):
@@ -17,6 +19,7 @@ class Project(Struct, frozen=True):
     name: str = ""
     branch: str = ""
     worktree: str = ""
+    tree: str = ""  # the top of its git working tree
 
 
 class Origin(Struct, frozen=True):
@@ -48,6 +51,9 @@ class Call(Struct, frozen=True):
     fingerprint: str = ""  # of its input
     subagent: str = ""
     delegates: bool = False
+    command: str = ""  # the fingerprint of a shell command
+    deed: Deed = ""
+    edits: tuple[str, ...] = ()
 
 
 class Task(Struct, frozen=True):
@@ -71,6 +77,11 @@ class Request(Struct, frozen=True):
     # Set while the agent shows no prompt of its own until we let go.
     hold_until: float | None = None
     shown: float = 0  # when the terminal could first show it
+    risky: bool = False
+    deed: Deed = ""
+    edits: tuple[str, ...] = ()
+    stage: int = 0  # how many of Call's steps have fallen due
+    called: int = 0  # the last of them that was not silenced
 
 
 class Reaction(Struct, frozen=True):
@@ -90,6 +101,31 @@ class Tokens(Struct, frozen=True):
 class Context(Struct, frozen=True):
     left: int  # per cent
     estimated: bool
+
+
+class Work(Struct, frozen=True, omit_defaults=True):
+    """What was seen since the user's last prompt."""
+
+    began: float = 0  # 0 if that prompt was not heard
+    files: tuple[str, ...] = ()
+    tests: Literal["", "passed", "failed", "ran"] = ""
+    edited_since: bool = False
+    failing: dict[str, int] = {}  # by command, since it last went well
+    last_line: str = ""
+    # These outlast a prompt.
+    red: bool = False
+    touched: dict[str, float] = {}
+    disturbed: float = 0
+
+
+class Attempt(Struct, frozen=True):
+    """The last time that a skill had something to tell."""
+
+    occasion: str = ""
+    text: str = ""
+    at: float = 0
+    why_not: str = ""
+    fired: float = 0  # when it last did
 
 
 class Session(Struct, frozen=True):
@@ -120,6 +156,9 @@ class Session(Struct, frozen=True):
     tokens: Tokens = Tokens()
     context: Context | None = None
     context_window: int = 0
+    quota: int | None = None  # per cent left
+    work: Work = Work()
+    attempts: dict[SkillName, Attempt] = {}
 
     @property
     def key(self) -> str:

@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+_TIME = "([01]?[0-9]|2[0-3]):[0-5][0-9]"
+
 
 class Settings(Struct, frozen=True):
     size: Annotated[int, Meta(ge=48, le=384, description="A pet's height in pixels.")] = 128
@@ -26,6 +28,29 @@ class Settings(Struct, frozen=True):
     privacy: Annotated[bool, Meta(description="Hide prompt and command text, for screen sharing.")] = False
     do_not_disturb: Annotated[
         bool, Meta(description="Cards open only on a click, and no agent is kept waiting for one.")
+    ] = False
+    line_up: Annotated[bool, Meta(description="Other waiting pets line up behind the one that comes.")] = (
+        False
+    )
+    call: Annotated[
+        bool, Meta(description="For a request left waiting, play a sound and then send a notification.")
+    ] = True
+    quiet_hours: Annotated[
+        str,
+        Meta(
+            pattern=rf"\A({_TIME} ?- ?{_TIME})?\Z",
+            description="No sound or notification between these times, which may cross midnight.",
+        ),
+    ] = ""
+    reduced_motion: Annotated[
+        Literal["auto", "on", "off"],
+        Meta(description="Pets appear at the pointer instead of travelling. `auto` is as the system."),
+    ] = "auto"
+    low_power: Annotated[
+        bool, Meta(description="Fewer frames, no puffs and still eyes. No rule changes.")
+    ] = False
+    debug_overlay: Annotated[
+        bool, Meta(description="Draw slots, paths, loot and recent events over the desktop.")
     ] = False
     avoid_fullscreen: Annotated[bool, Meta(description="Keep pets and cards off full-screen windows.")] = True
     ignored_projects: Annotated[

@@ -1,15 +1,35 @@
 """What the hub tells surfaces and scripts. These field names are the HTTP API: add, but never change."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from deskling.core.cards import Card, Kind
-from deskling.core.looks import Badge, Look, Mood, Pose
+from deskling.core.companion.brain import Intent, Mode
+from deskling.core.companion.keep import OWN, Drop, Item, Unlock
+from deskling.core.companion.motion import Slot
+from deskling.core.companion.tuning import SkillName, Tuning
+from deskling.core.looks import Badge, Hat, Look, Mood, Pose
 from deskling.core.session import Context, Project, ReactionName, State, Tokens
 from deskling.core.settings import Settings
 from deskling.core.terminal import Terminal
 
 BLINK_MS = 400
 HINT_SECONDS = 15
+
+
+class Receipt(Struct, frozen=True):
+    seconds: float | None  # None if its start was not seen
+    files: tuple[str, ...]  # changed by edit tools; a command may have changed others
+    tests: Literal["", "passed", "failed", "ran"]  # `ran` with no exit code to go by
+    edited_since: bool
+    last_line: str
+
+
+class Alert(Struct, frozen=True):
+    skill: SkillName
+    brief: str  # a few words, for under a pet
+    text: str
 
 
 class SessionView(Struct, frozen=True):
@@ -41,6 +61,9 @@ class SessionView(Struct, frozen=True):
     pose: Pose
     host: str = ""
     offline: bool = False  # then `state` is only the last that was known
+    quota: int | None = None
+    alerts: tuple[Alert, ...] = ()
+    receipt: Receipt | None = None
 
 
 class RequestView(Struct, frozen=True):
@@ -57,6 +80,7 @@ class RequestView(Struct, frozen=True):
     answerable: bool
     hold_until: float | None
     card: Card
+    called: int = 0  # 1 once it is due a sound, 2 a notification
 
 
 class PetView(Struct, frozen=True):
@@ -72,6 +96,26 @@ class PetView(Struct, frozen=True):
     for_all: bool = False
     blinks: bool = False  # its badge does, every BLINK_MS
     remark: str = ""
+    intent: Intent = "idle"
+    reason: str = ""
+    slot: Slot | None = None  # where it is wanted by the pointer
+    paused: bool = False
+    alert: str = ""
+    acting: tuple[str, SkillName] | None = None  # for this session
+    mode: Mode | None = None  # just after it has changed
+
+
+class CompanionView(Struct, frozen=True):
+    active: str = OWN
+    switching: str = ""
+    met: tuple[str, ...] = ()
+    mode: Mode = "follow"
+    bond: int = 0
+    unlocked: tuple[Unlock, ...] = ()
+    hats: tuple[Hat, ...] = ()
+    wears: Hat = "none"
+    bag: dict[Item, int] = {}
+    ground: tuple[Drop, ...] = ()
 
 
 class BuddyView(Struct, frozen=True):
@@ -98,6 +142,8 @@ class Outline(Struct, frozen=True):
     looks: tuple[str, ...] = ()
     settings: Settings = Settings()
     notices: tuple[str, ...] = ()
+    companion: CompanionView = CompanionView()
+    tuning: Tuning = Tuning()
 
 
 class Scene(Struct, frozen=True):

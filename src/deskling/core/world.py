@@ -7,6 +7,8 @@ from msgspec.structs import replace
 
 from deskling.core.buddy.life import Life
 from deskling.core.buddy.record import Buddy
+from deskling.core.companion.keep import Keep
+from deskling.core.companion.tuning import Tuning
 from deskling.core.session import Request, Session
 from deskling.core.settings import Settings
 
@@ -30,6 +32,7 @@ class Pet(Struct, frozen=True):
     closed: bool = False
     snoozed_until: float | None = None
     vacancy: Vacancy | None = None
+    paused_for: float = 0  # the errand on which the user told it to wait, by its time
 
 
 class World(Struct, frozen=True):
@@ -48,6 +51,10 @@ class World(Struct, frozen=True):
     earned: int = 0  # output tokens, ever
     briefed: tuple[str, ...] = ()  # sessions whose agent has been told of the buddy
     life: Life = Life()
+    keep: Keep = field(default_factory=Keep)
+    tuning: Tuning = Tuning()
+    last_call: float = 0
+    utc_offset: float = 0
 
     @property
     def own_look(self) -> str:

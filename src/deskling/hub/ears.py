@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from deskling import agents
 from deskling.agents.protocol import Delivery, Ear, Heard, Machine, Process
 from deskling.core.events import HookClosed
-from deskling.hub import buddy, intake
+from deskling.hub import buddy, intake, shield
 from deskling.hub.hub import Hub
 
 HEARTBEAT = 1.0
@@ -27,6 +27,7 @@ class Ears:
 
     def hear(self, agent: str, delivery: Delivery) -> Heard | None:
         if heard := self.of(agent).hear(delivery):
+            heard = shield.inspected(self._hub, heard)
             # The log may already say that the end which this hook announces was an error.
             self._catch_up(heard.origin.key)
             intake.take(self._hub, self._machine, heard)

@@ -1,6 +1,7 @@
 """Runs the rules: every event passes through `Hub.apply`."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Callable
 
@@ -12,12 +13,15 @@ from deskling.core import events as e
 from deskling.core import rules
 from deskling.core.buddy.mood import Clock
 from deskling.core.cards import Decision, objection
+from deskling.core.companion import rules as companion
 from deskling.core.scene import scene
 from deskling.core.views import Scene
 from deskling.errors import DesklingError
 from deskling.home import Home
 from deskling.hub.store import Store
 
+log = logging.getLogger(__name__)
+API = "the API"
 BURST = 0.01  # changes this close together are announced once
 LONGEST_SLEEP = 60.0  # timers stand still during a suspend, while deadlines do not
 
@@ -47,8 +51,8 @@ class Hub:
         world, releases = rules.step(self.world, event, now)
         if world is self.world:
             return
-        self.world = world
-        self.store.save(world, event, now)
+        before, self.world = self.world, world
+        self.store.save(before, world, event, now)
         for release in releases:
             if hold := self._holds.pop(release.request, None):
                 hold.set_result(reply if release.answered else None)
@@ -69,19 +73,21 @@ class Hub:
         while self._holds:
             self._holds.popitem()[1].set_result(None)
 
-    def decide(self, request: str, decision: Decision) -> None:
+    def decide(self, request: str, decision: Decision, where: str) -> None:
         found = self.world.find_request(request)
         if found is None or request not in self._holds:
             raise NotOpen
         ask = self.asks[request]
         if problem := objection(ask.card, decision):
             raise DesklingError(problem)
-        self.apply(e.Answered(found[0].key, request, decision.decision == "allow"), ask.reply(decision))
+        self.apply(
+            e.Answered(found[0].key, request, decision.decision == "allow", where), ask.reply(decision)
+        )
 
-    def obey(self, command: c.Command) -> None:
+    def obey(self, command: c.Command, where: str = API) -> None:
         match command:
             case c.Decide():
-                self.decide(command.request, command.decision)
+                self.decide(command.request, command.decision, where)
             case c.Configure():
                 config.change(self.home.config, command.key, command.value)
                 self.read_settings()
@@ -100,6 +106,10 @@ class Hub:
             case c.Unlink():
                 self.apply(e.LinkChanged(command.host, "closed"))
             case e.Event():
+                if problem := companion.objection(self.world, command):
+                    raise DesklingError(problem)
+                if isinstance(command, e.Imported):
+                    self.read_buddy()
                 self.apply(command)
             case c.Showing():
                 raise DesklingError("`Showing` is for the stream only.")
@@ -114,6 +124,14 @@ class Hub:
         if settings != self.world.settings:
             self.apply(e.SettingsChanged(settings))
 
+    def read_tuning(self) -> None:
+        try:
+            if (tuning := config.load_tuning(self.home.tuning)) != self.world.tuning:
+                self.apply(e.TuningChanged(tuning))
+            self.notify("tuning", [])
+        except DesklingError as error:
+            self.notify("tuning", [str(error)])
+
     def read_buddy(self) -> None:
         try:
             self.apply(e.BuddyChanged(nest.load(self.home)))
@@ -124,6 +142,8 @@ class Hub:
     def notify(self, topic: str, notices: list[str]) -> None:
         if self.notices.get(topic, []) != notices:
             self.notices[topic] = notices
+            for notice in notices:
+                log.warning("%s", notice, extra={"fields": {"topic": topic}})
             self._changed()
 
     @property
@@ -163,5 +183,5 @@ class Hub:
             self._alarm = asyncio.get_running_loop().call_later(delay, self._wake)
 
     def _wake(self) -> None:
-        self.apply(e.TimePassed())
+        self.apply(e.TimePassed(time.localtime().tm_gmtoff))
         self._set_alarm()

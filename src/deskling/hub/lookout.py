@@ -166,4 +166,4 @@ class Lookout:
                 hub.apply(logged.event)
         left = transcript.context_left(s.context_window)
         context = None if left is None else Context(left, transcript.estimated)
-        hub.apply(e.Measured(s.key, context=context, prompt=transcript.prompt))
+        hub.apply(e.Measured(s.key, context=context, prompt=transcript.prompt, quota=transcript.quota))

@@ -28,4 +28,9 @@ MIGRATIONS = (
     CREATE TRIGGER forget AFTER DELETE ON messages
         BEGIN UPDATE tally SET forgotten = max(forgotten, old.counted); END;
     """,
+    """
+    CREATE TABLE history (at REAL NOT NULL, by_user INTEGER NOT NULL, json TEXT NOT NULL);
+    CREATE INDEX history_by_time ON history (at);
+    CREATE INDEX journal_by_session ON journal (session);
+    """,
 )

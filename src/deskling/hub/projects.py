@@ -37,7 +37,7 @@ def inspected(folder: str) -> Project:
         return project
     branch = head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:7]
     # A repository in the reftable format keeps only this stand-in in HEAD.
-    return Project(folder, name, "" if branch == ".invalid" else one_line(branch, 60), worktree)
+    return Project(folder, name, "" if branch == ".invalid" else one_line(branch, 60), worktree, str(root))
 
 
 def _first_line(path: Path) -> str:

@@ -10,10 +10,10 @@ from deskling.client import proof
 from deskling.core.cards import Decision
 from deskling.core.commands import Command
 from deskling.home import ensure_token
-from deskling.hub import access, blue_puppet, hooks, status_line
+from deskling.hub import access, blue_puppet, explain, hooks, status_line
 from deskling.hub.access import json_response
 from deskling.hub.ears import Ears
-from deskling.hub.hub import Hub
+from deskling.hub.hub import API, Hub
 from deskling.hub.remotes import Remotes
 from deskling.hub.stream import Streams, decode
 
@@ -32,6 +32,9 @@ def application(hub: Hub, streams: Streams, ears: Ears, remotes: Remotes) -> web
             web.post("/v1/commands", partial(_command, hub)),
             web.get("/v1/line", partial(status_line.serve, hub, ears)),
             web.post("/v1/line", partial(status_line.serve, hub, ears)),
+            web.get("/v1/why", partial(explain.why, hub)),
+            web.get("/v1/recap", partial(explain.recap, hub)),
+            web.get("/v1/companion", partial(explain.companion, hub)),
             web.get("/v1/hub", partial(_about, hub, remotes)),
             web.get("/v1/stream", streams.serve),
             web.get("/v1/remotes/{host}", remotes.serve),
@@ -59,7 +62,7 @@ async def _requests(hub: Hub, request: web.Request) -> web.Response:
 
 
 async def _decide(hub: Hub, request: web.Request) -> web.Response:
-    hub.decide(request.match_info["id"], decode(await request.read(), Decision))
+    hub.decide(request.match_info["id"], decode(await request.read(), Decision), API)
     return json_response({"ok": True})
 
 

@@ -18,7 +18,7 @@ from deskling.core.events import HubStarted
 from deskling.errors import DesklingError
 from deskling.far.disk import write_atomically
 from deskling.home import Home
-from deskling.hub import sockets, status_line
+from deskling.hub import logs, sockets, status_line
 from deskling.hub.folders import Folders
 from deskling.hub.here import Here
 from deskling.hub.hub import Hub
@@ -35,7 +35,7 @@ EDITOR_PAUSE = 0.1  # editors save in several steps
 
 
 def serve(home: Home) -> None:
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%F %T")
+    logs.start()
     config.load(home.config)
     with processes.only_one(home, "hub"), closing(Store(home.database)) as store:
         os.chdir(home.data)  # or the folder that it was started in could never be unmounted
@@ -67,9 +67,7 @@ async def _run(hub: Hub) -> None:
         for listener in listeners + sockets.unix(home):
             await web.SockSite(runner, listener, backlog=1024).start()
         write_atomically(home.port, str(port).encode())
-        log.info("The hub is listening on http://127.0.0.1:%d", port)
-        for notice in hub.scene.outline.notices:
-            log.warning("%s", notice)
+        log.info("The hub is listening on http://127.0.0.1:%d", port, extra={"fields": {"port": port}})
         try:
             await _keep_house(hub)
         finally:
@@ -86,8 +84,13 @@ def _restore(hub: Hub, folders: Folders) -> Lookout:
     def settings_edited() -> None:
         loop.call_later(EDITOR_PAUSE, hub.read_settings)
 
+    def tuning_edited() -> None:
+        loop.call_later(EDITOR_PAUSE, hub.read_tuning)
+
     folders.watch_file(home.config, settings_edited)
     hub.read_settings()
+    folders.watch_file(home.tuning, tuning_edited)
+    hub.read_tuning()
     folders.watch_file(home.buddy, hub.read_buddy)
     hub.read_buddy()
     status_line.leave_resting_lines(hub)

@@ -11,18 +11,21 @@ import msgspec
 from msgspec.structs import replace
 
 from deskling.agents.protocol import Usage
-from deskling.core.events import Event
+from deskling.core import history
+from deskling.core.events import Event, Imported
 from deskling.core.session import Session, Tokens
 from deskling.core.settings import Settings
 from deskling.core.world import World
 from deskling.errors import DesklingError
+from deskling.hub.journal import Checkpoint
 from deskling.hub.migrations import MIGRATIONS
 
 log = logging.getLogger(__name__)
 # The fields of World that outlast the hub, beside sessions and what is earned.
-KEPT = ("pets", "project_looks", "pets_made", "hatched", "first_run", "briefed")
+KEPT = ("pets", "project_looks", "pets_made", "hatched", "first_run", "briefed", "keep")
 MOST_MESSAGES = 200_000
-ROW_OVERHEAD = 80  # bytes that a journal row takes beside its JSON
+MOST_NOTES = 20_000
+ROW_OVERHEAD = 140  # bytes that a journal row takes beside its JSON
 EARNED = "SELECT earned FROM tally"
 
 
@@ -30,12 +33,13 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.notices: list[str] = []
         self._untrimmed = 0
+        self._replayable = False  # the journal leads up to the present world
         try:
             self._open(path)
         except sqlite3.OperationalError as error:
             raise DesklingError(f"{path} can't be opened: {error}. Check its folder and disk.") from error
         except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
-            self._db.close()
+            self.db.close()
             aside = path.with_name(f"{path.name}.damaged-{time.time_ns()}")
             for suffix in ("", "-wal", "-shm"):
                 if (part := Path(f"{path}{suffix}")).exists():
@@ -46,59 +50,75 @@ class Store:
     def _open(self, path: Path) -> None:
         if not path.exists():
             path.touch(mode=0o600)
-        self._db = sqlite3.connect(path)
-        (version,) = self._db.execute("PRAGMA user_version").fetchone()
+        self.db = sqlite3.connect(path)
+        (version,) = self.db.execute("PRAGMA user_version").fetchone()
         if version > len(MIGRATIONS):
-            self._db.close()
+            self.db.close()
             raise DesklingError(f"{path} is from a newer Deskling and was left as it is. Upgrade this one.")
-        self._db.executescript(
+        self.db.executescript(
             "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
             "PRAGMA journal_size_limit = 1048576; PRAGMA wal_autocheckpoint = 250;"
         )
         for number, script in enumerate(MIGRATIONS[version:], version + 1):
-            self._db.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT;")
+            self.db.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT;")
         self.world = self._load()
 
     def _load(self) -> World:
-        kept = {name: msgspec.json.decode(json) for name, json in self._db.execute("SELECT * FROM kept")}
-        rows = self._db.execute("SELECT key, json FROM sessions ORDER BY rowid")
+        kept = {name: msgspec.json.decode(json) for name, json in self.db.execute("SELECT * FROM kept")}
+        rows = self.db.execute("SELECT key, json FROM sessions ORDER BY rowid")
         sessions = {key: msgspec.json.decode(json, type=Session) for key, json in rows}
         return replace(msgspec.convert(kept, World), sessions=sessions, earned=self.earned())
 
-    def save(self, world: World, event: Event, now: float) -> None:
+    def save(self, before: World, world: World, event: Event, now: float) -> None:
         """Write what differs from the last world that was saved. A full disk does not stop the pets."""
         entry = _json(event)
         try:
-            with self._db:
+            with self.db:
                 self._write(world)
-                row = (now, getattr(event, "session", None), entry)
-                self._db.execute("INSERT INTO journal (at, session, json) VALUES (?, ?, ?)", row)
-            self.world = world
+                if not self._replayable:
+                    self._journal(now, None, _json(Checkpoint(before, restarted=True)))
+                self._journal(now, getattr(event, "session", None), entry)
+                for note in history.notes(before, world, event, now):
+                    by_user = note.kind not in ("done", "error") and note.where != "no answer"
+                    self.db.execute("INSERT INTO history VALUES (?, ?, ?)", (now, by_user, _json(note)))
+                if isinstance(event, Imported):
+                    self.db.execute("UPDATE tally SET earned = ?", (event.earned,))
+            self.world, self._replayable = world, True
             self._untrimmed += len(entry) + ROW_OVERHEAD
             if self._untrimmed > _journal_bytes(world.settings) // 10:
                 self.trim(world.settings, now)
         except sqlite3.Error as error:
+            self._replayable = False
             log.warning("The database could not be written: %s", error)
+
+    def _journal(self, now: float, session: str | None, entry: str) -> None:
+        self.db.execute("INSERT INTO journal (at, session, json) VALUES (?, ?, ?)", (now, session, entry))
 
     def _write(self, world: World) -> None:
         old = self.world
         if world.sessions is not old.sessions:
-            self._db.executemany(
+            self.db.executemany(
                 "INSERT INTO sessions VALUES (?, ?) ON CONFLICT DO UPDATE SET json = excluded.json",
                 ((key, _json(s)) for key, s in world.sessions.items() if old.sessions.get(key) is not s),
             )
             left = old.sessions.keys() - world.sessions.keys()
-            self._db.executemany("DELETE FROM sessions WHERE key = ?", ((key,) for key in left))
+            self.db.executemany("DELETE FROM sessions WHERE key = ?", ((key,) for key in left))
         for name in KEPT:
             if getattr(world, name) is not getattr(old, name):
-                self._db.execute("REPLACE INTO kept VALUES (?, ?)", (name, _json(getattr(world, name))))
+                self.db.execute("REPLACE INTO kept VALUES (?, ?)", (name, _json(getattr(world, name))))
 
     def trim(self, settings: Settings, now: float) -> None:
         """Keep the journal within its age and size. A tenth of the size is left for what comes next."""
         self._untrimmed = 0
-        with self._db:
-            self._db.execute("DELETE FROM journal WHERE at < ?", (now - settings.journal_days * 86_400,))
-            self._db.execute(
+        with self.db:
+            if self._replayable:
+                self._journal(now, None, _json(Checkpoint(self.world)))
+            for table in ("journal", "history"):
+                self.db.execute(f"DELETE FROM {table} WHERE at < ?", (now - settings.journal_days * 86_400,))
+            self.db.execute(
+                "DELETE FROM history WHERE rowid <= (SELECT max(rowid) FROM history) - ?", (MOST_NOTES,)
+            )
+            self.db.execute(
                 """DELETE FROM journal WHERE seq <= (
                     SELECT seq FROM (
                         SELECT seq, sum(length(CAST(json AS BLOB)) + ?) OVER (ORDER BY seq DESC) AS size
@@ -106,26 +126,29 @@ class Store:
                     ) WHERE size > ? LIMIT 1)""",
                 (ROW_OVERHEAD, _journal_bytes(settings) * 0.8),
             )
-            self._db.execute(
+            self.db.execute(
                 "DELETE FROM messages WHERE rowid <= (SELECT max(rowid) FROM messages) - ?", (MOST_MESSAGES,)
             )
-        self._db.executescript("PRAGMA incremental_vacuum")
+        self.db.executescript("PRAGMA incremental_vacuum")
 
     def count(self, session: str, usages: Iterable[Usage]) -> Tokens:
         """A session's totals. Each message counts once, at its largest, for the first session to have it."""
         # A message from before the newest that was trimmed away may have been counted already.
-        (forgotten,) = self._db.execute("SELECT forgotten FROM tally").fetchone()
+        (forgotten,) = self.db.execute("SELECT forgotten FROM tally").fetchone()
         now, usages = time.time(), [usage for usage in usages if usage.at > forgotten]
-        with self._db:
-            self._db.executemany(
+        with self.db:
+            self.db.executemany(
                 """INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
                     input = max(input, excluded.input),
                     output = max(output, excluded.output),
                     cache_read = max(cache_read, excluded.cache_read),
                     cache_write = max(cache_write, excluded.cache_write)""",
-                ((u.message, session, u.input, u.output, u.cache_read, u.cache_write, now) for u in usages),
+                (
+                    (u.message, session, u.input, u.output, u.cache_read, u.cache_write, min(u.at, now))
+                    for u in usages
+                ),
             )
-        sums = self._db.execute(
+        sums = self.db.execute(
             "SELECT total(input), total(output), total(cache_read), total(cache_write)"
             " FROM messages WHERE session = ?",
             (session,),
@@ -134,10 +157,10 @@ class Store:
 
     def earned(self) -> int:
         """Output tokens, ever. Triggers add them up in the transaction that counts their message."""
-        return int(self._db.execute(EARNED).fetchone()[0])
+        return int(self.db.execute(EARNED).fetchone()[0])
 
     def close(self) -> None:
-        self._db.close()
+        self.db.close()
 
 
 def earned(path: Path) -> int:

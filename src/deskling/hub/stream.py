@@ -10,9 +10,10 @@ from aiohttp import WSMsgType, web
 from deskling.core import changes
 from deskling.core.commands import Command, Showing
 from deskling.core.events import AudienceChanged
+from deskling.core.text import one_line
 from deskling.core.views import Changes, Goodbye, Message, Refusal, Snapshot
 from deskling.errors import DesklingError
-from deskling.hub.hub import Hub
+from deskling.hub.hub import API, Hub
 
 HEARTBEAT = 20.0
 LARGEST_COMMAND = 1024 * 1024
@@ -35,7 +36,7 @@ class Streams:
             heartbeat=HEARTBEAT, compress=False, max_msg_size=LARGEST_COMMAND, timeout=1
         )
         await socket.prepare(request)
-        changed = asyncio.Event()
+        changed, where = asyncio.Event(), one_line(request.query.get("surface", ""), 40) or API
         self._hub.listeners.append(changed.set)
         self._showing[socket] = True
         self._count_audience()
@@ -43,7 +44,7 @@ class Streams:
         try:
             async for message in socket:
                 if message.type in (WSMsgType.TEXT, WSMsgType.BINARY):
-                    await self._obey(socket, message.data)
+                    await self._obey(socket, message.data, where)
         finally:
             sender.cancel()
             self._hub.listeners.remove(changed.set)
@@ -64,14 +65,14 @@ class Streams:
             if (message := changes.between(old, sent)) != Changes():
                 await _send(socket, message)
 
-    async def _obey(self, socket: web.WebSocketResponse, data: bytes | str) -> None:
+    async def _obey(self, socket: web.WebSocketResponse, data: bytes | str, where: str) -> None:
         try:
             command = decode(data, Command)
             if isinstance(command, Showing):
                 self._showing[socket] = command.showing
                 self._count_audience()
             else:
-                self._hub.obey(command)
+                self._hub.obey(command, where)
         except DesklingError as error:
             await _send(socket, Refusal(str(error)))
 

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from urllib.parse import quote
 
 import msgspec
 from websockets.exceptions import WebSocketException
@@ -25,7 +26,8 @@ News = Scene | Refusal | Goodbye | Lost
 class Link:
     """`tell` is called from the link's own thread."""
 
-    def __init__(self, home: Home, tell: Callable[[News], None]) -> None:
+    def __init__(self, home: Home, tell: Callable[[News], None], name: str) -> None:
+        self._path = f"/v1/stream?surface={quote(name)}"
         self._home, self._tell = home, tell
         self._socket: ClientConnection | None = None
         self._closed = threading.Event()
@@ -56,7 +58,7 @@ class Link:
 
     def _follow(self) -> None:
         decoder = msgspec.json.Decoder(Message)
-        with client.stream(self._home, "/v1/stream") as socket:
+        with client.stream(self._home, self._path) as socket:
             self._socket = socket
             scene = Scene()
             for data in socket:

@@ -51,6 +51,10 @@ class Desk:
         """Whether windows can be partly transparent."""
         return True
 
+    def button_down(self) -> bool:
+        """Whether a mouse button is held, over any window."""
+        return False
+
     def limit_clicks(self, window: int, area: list[Rect]) -> None:
         """Let clicks outside `area` pass through a window of ours, where that is not so by itself."""
 

@@ -12,7 +12,7 @@ from deskling.system.desk import Desk, open_desk
 
 WINDOWLESS = ("offscreen", "minimal")
 WAYLAND_LIMITS = (
-    "Wayland hides the pointer while it is over native windows, so the pets' eyes do not follow it.",
+    "Wayland hides the pointer while it is over native windows, so pets neither watch it nor come to it.",
     "Wayland lets no program raise a native window, so a jump to such a terminal only selects its tmux pane.",
     "Wayland does not say which native window is focused or full screen, so looking at such a terminal "
     "does not mark a result as seen, and the pets do not make way for such a window.",

@@ -86,6 +86,7 @@ class MacDesk(PolledDesk):
             "CoreGraphics",
             CGWindowListCopyWindowInfo=(c_void_p, c_uint32, c_uint32),
             CGGetActiveDisplayList=(c_int, c_uint32, POINTER(c_uint32), POINTER(c_uint32)),
+            CGEventSourceButtonState=(c_bool, c_int, c_uint32),
             CGDisplayBounds=(CGRect, c_uint32),
             CGDisplayCopyDisplayMode=(c_void_p, c_uint32),
             CGDisplayModeGetPixelWidth=(c_ulong, c_void_p),
@@ -102,6 +103,9 @@ class MacDesk(PolledDesk):
 
     def focus(self) -> Focus | None:
         return next(map(_focus, self._listed(ON_SCREEN_ONLY)), None)
+
+    def button_down(self) -> bool:
+        return any(self._quartz.CGEventSourceButtonState(0, button) for button in range(3))
 
     def give_focus(self, focus: Focus) -> None:
         self._activate(focus.pid)

@@ -14,6 +14,7 @@ assert sys.platform == "win32"
 GA_ROOTOWNER = 3
 GWL_STYLE = -16
 MONITOR_DEFAULTTONEAREST = 2
+MOUSE_BUTTONS = (1, 2, 4)
 SW_RESTORE = 9
 WS_CAPTION = 0x00C00000
 
@@ -29,6 +30,7 @@ PROTOTYPES: dict[str, list[Any]] = {
     "AttachThreadInput": [BOOL, DWORD, DWORD, BOOL],
     "EnumWindows": [BOOL, EnumWindowsProc, LPARAM],
     "GetAncestor": [HWND, HWND, UINT],
+    "GetAsyncKeyState": [ctypes.c_short, c_int],
     "GetForegroundWindow": [HWND],
     "GetMonitorInfoW": [BOOL, HMONITOR, POINTER(MonitorInfo)],
     "GetShellWindow": [HWND],
@@ -56,6 +58,9 @@ class WindowsDesk(PolledDesk):
     def focus(self) -> Focus | None:
         window = user32.GetForegroundWindow()
         return Focus(window, _owner(window)) if window else None
+
+    def button_down(self) -> bool:
+        return any(user32.GetAsyncKeyState(button) < 0 for button in MOUSE_BUTTONS)
 
     def give_focus(self, focus: Focus) -> None:
         if user32.IsWindow(focus.window):

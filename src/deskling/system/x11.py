@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 SERVER_GONE = (error.ConnectionClosedError, OSError)
 FROM_PAGER = 2  # marks a request as the user's own, which exempts it from focus-stealing prevention
+BUTTONS = X.Button1Mask | X.Button2Mask | X.Button3Mask
 ALL_DESKTOPS = 0xFFFFFFFF
 ACTIVATION_SECONDS = 2.0
 WATCHED = (
@@ -180,6 +181,9 @@ class X11Desk(Desk):
 
     def composited(self) -> bool:
         return self._ask(Connection.composited, True)
+
+    def button_down(self) -> bool:
+        return self._ask(lambda x: bool(x.root.query_pointer().mask & BUTTONS), False)
 
     def limit_clicks(self, window: int, area: list[Rect]) -> None:
         self._ask(lambda x: x.limit_clicks(window, area), None)

@@ -12,6 +12,7 @@ class Claude(Agent):
     name = program = hooks.NAME
     title = "Claude Code"
     variables = ("CLAUDE_CONFIG_DIR",)
+    guarded = ("*/.claude/settings*.json", "*/.claude.json", "*/managed-settings.json")
     ear = staticmethod(hooks.ClaudeEar)
     account = staticmethod(account.account)
     own_folder = staticmethod(plugin.own_folder)

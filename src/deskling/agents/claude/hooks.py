@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 from pathlib import PurePath
 
+from deskling.agents import calls
 from deskling.agents.claude import command, requests
-from deskling.agents.claude.payloads import Head, Payload
+from deskling.agents.claude.payloads import Head, Payload, RateLimits
 from deskling.agents.cursor.hooks import CursorEar
 from deskling.agents.payloads import fingerprint, parse, shaped
 from deskling.agents.protocol import TERMINAL_VARIABLES, BadPayload, Delivery, Ear, Heard, number_in
@@ -15,6 +16,7 @@ from deskling.core.text import one_line
 
 NAME = "claude"
 VARIABLES = ("CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CLAUDE_CODE_ENTRYPOINT", *TERMINAL_VARIABLES)
+EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 UNTYPED = "<task-notification>"
 RUNNING = ("running", "pending")
 
@@ -89,7 +91,7 @@ def _call(payload: Payload) -> Call:
     given = payload.tool_input
     path = given.get("file_path") or given.get("notebook_path")
     summary = PurePath(path[-4096:]).name if isinstance(path, str) else given.get("description")
-    return Call(
+    call = Call(
         id=payload.tool_use_id,
         tool=one_line(payload.tool_name) or "a tool",
         summary=one_line(summary, 80) if isinstance(summary, str) else "",
@@ -97,6 +99,10 @@ def _call(payload: Payload) -> Call:
         subagent=payload.agent_id or "",
         delegates=payload.tool_name in ("Agent", "Task"),
     )
+    if payload.tool_name in ("Bash", "PowerShell"):
+        sent_off = isinstance(payload.tool_response, dict) and payload.tool_response.get("backgroundTaskId")
+        return calls.running(call, given.get("command"), bool(given.get("run_in_background") or sent_off))
+    return calls.editing(call, [path]) if payload.tool_name in EDITORS else call
 
 
 def _prompt(key: str, payload: Payload) -> e.PromptSubmitted:
@@ -110,7 +116,9 @@ def _prompt(key: str, payload: Payload) -> e.PromptSubmitted:
 def _stop(key: str, payload: Payload) -> e.TurnEnded:
     running = [task for task in payload.background_tasks or () if task.status in RUNNING]
     tasks = (Task(task.id, "subagent" if task.type == "subagent" else "shell") for task in running[:200])
-    return e.TurnEnded(key, payload.prompt_id or "", tuple(tasks))
+    return e.TurnEnded(
+        key, payload.prompt_id or "", tuple(tasks), last_line=calls.last_line(payload.last_assistant_message)
+    )
 
 
 def _notification(key: str, payload: Payload) -> e.Hook | None:
@@ -126,7 +134,10 @@ def _notification(key: str, payload: Payload) -> e.Hook | None:
 
 def _status_line(key: str, payload: Payload) -> e.Measured:
     left = payload.context_window.remaining_percentage if payload.context_window else None
-    return e.Measured(key, context=None if left is None else Context(round(left), estimated=False))
+    context = None if left is None else Context(round(left), estimated=False)
+    limits = payload.rate_limits or RateLimits()
+    used = [limit.used_percentage for limit in (limits.five_hour, limits.seven_day) if limit]
+    return e.Measured(key, context=context, quota=max(0, round(100 - max(used))) if used else None)
 
 
 EVENTS: dict[str, Callable[[str, Payload], e.SessionEvent | None]] = {

@@ -27,6 +27,15 @@ class ContextWindow(Struct):
     remaining_percentage: Annotated[float, Meta(ge=0, le=100)] | None = None
 
 
+class Limit(Struct):
+    used_percentage: Annotated[float, Meta(ge=0, le=10_000)] = 0
+
+
+class RateLimits(Struct):
+    five_hour: Limit | None = None
+    seven_day: Limit | None = None
+
+
 class Payload(Struct):
     session_id: Id
     cwd: PathText | None = None
@@ -48,3 +57,5 @@ class Payload(Struct):
     error: str = ""
     last_assistant_message: str | None = None
     context_window: ContextWindow | None = None
+    rate_limits: RateLimits | None = None
+    tool_response: Any = None

@@ -15,6 +15,7 @@ class Codex(Agent):
     title = settings.TITLE
     variables = ("CODEX_HOME",)
     discloses = "have Codex name Deskling to your model provider, in the User-Agent of its calls"
+    guarded = ("*/.codex/config.toml", "*/.codex/hooks.json", "*/.codex/rules/*")
     ear = staticmethod(CodexEar)
     setup = staticmethod(settings.setup)
     trial = staticmethod(settings.trial)

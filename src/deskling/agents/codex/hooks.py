@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from deskling.agents import calls
 from deskling.agents.codex import requests, terminals
 from deskling.agents.codex.threads import Telling, Thread, Threads
 from deskling.agents.payloads import Id, PathText, SessionId, fingerprint, shaped
@@ -46,6 +47,7 @@ class Payload(Head):
     tool_name: Id = ""
     tool_input: Any = None
     tool_use_id: Id = ""
+    last_assistant_message: str | None = None
 
 
 def hear(threads: Threads, delivery: Delivery, raw: object) -> Heard | None:
@@ -117,7 +119,7 @@ def _step(telling: Telling, name: str, payload: Payload) -> None:
         case "PostCompact" if not subagent:
             telling.tell(e.CompactionEnded(key))
         case "Stop" | "SubagentStop" if subagent or name == "Stop":
-            telling.end(telling.finished(turn))
+            telling.end(telling.finished(turn, payload.last_assistant_message))
         case "Interrupt":
             telling.end(e.TurnInterrupted(key))
 
@@ -126,7 +128,10 @@ def _call(payload: Payload, subagent: str) -> Call:
     given, tool = payload.tool_input, one_line(payload.tool_name) or "a tool"
     # Only the request adds a description to a command.
     essence = given.get("command", given) if isinstance(given, dict) else given
-    return Call(payload.tool_use_id, tool, "", fingerprint(essence), subagent, tool.endswith("_agent"))
+    call = Call(payload.tool_use_id, tool, "", fingerprint(essence), subagent, tool.endswith("_agent"))
+    if tool == requests.PATCH:
+        return calls.editing(call, calls.patched(essence))
+    return calls.running(call, essence, blind=True) if tool == requests.SHELL else call
 
 
 def _request(telling: Telling, payload: Payload, kind: Kind) -> None:

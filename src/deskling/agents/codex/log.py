@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from deskling.agents import calls
 from deskling.agents.codex import figures, requests
 from deskling.agents.codex.figures import Counts, Failure
 from deskling.agents.codex.threads import MOST_OPEN, at_rest
@@ -41,6 +42,15 @@ class Item(Struct):
     agent_thread_id: str = ""
 
 
+class Limit(Struct):
+    used_percent: float = 0
+
+
+class Limits(Struct):
+    primary: Limit | None = None
+    secondary: Limit | None = None
+
+
 class Entry(Struct):
     type: str = ""
     turn_id: Id | None = None
@@ -49,6 +59,8 @@ class Entry(Struct):
     error: Failure | None = None
     info: Info | None = None
     item: Item | None = None
+    last_agent_message: str | None = None
+    rate_limits: Limits | None = None
 
 
 class Row(Struct):
@@ -99,7 +111,8 @@ class Log(Transcript):
         tasks = self._tasks()
         kinds = {task.kind for task in tasks}
         if finished:
-            ended = e.TurnEnded(self._key, finished.payload.turn_id or "", tasks)
+            said = calls.last_line(finished.payload.last_agent_message)
+            ended = e.TurnEnded(self._key, finished.payload.turn_id or "", tasks, last_line=said)
             news.append(Logged(finished.timestamp.timestamp(), ended))
         elif not self._running and kinds < {task.kind for task in before} and "subagent" not in kinds:
             news.append(Logged(time.time() - self._machine.skew, at_rest(self._key, bool(tasks))))
@@ -128,7 +141,9 @@ class Log(Transcript):
     def _follow(self, entry: Entry, at: float) -> e.Hook | None:
         match entry.type:
             case "token_count":
-                self._info = entry.info or self._info
+                self._info, limits = entry.info or self._info, entry.rate_limits or Limits()
+                if used := [limit.used_percent for limit in (limits.primary, limits.secondary) if limit]:
+                    self.quota = round(100 - max(0, min(100, max(used))))
             case "task_started":
                 self._running = True
             case "turn_aborted":

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import PurePath
 from typing import Any
 
+from deskling.agents import calls
 from deskling.agents.codex import figures, hooks, requests
 from deskling.agents.codex.shapes import (
     About,
@@ -190,6 +191,7 @@ def _tool(telling: Telling, item: ToolItem, over: bool) -> None:
     thread, tool = telling.thread, one_line(item.tool) or TOOLS[item.type]
     file = PurePath(str(item.changes[0].get("path"))[-4096:]).name if item.changes else ""
     call = Call(item.id, tool, one_line(file, 80), "", thread.subagent, item.type == "collabAgentToolCall")
+    call = calls.editing(calls.running(call, item.command), (change.get("path") for change in item.changes))
     thread.changes.pop(item.id, None)
     if not over:
         if item.changes and len(thread.changes) < MOST_OPEN:

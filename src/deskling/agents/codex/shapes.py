@@ -49,6 +49,7 @@ class Item(Struct):
 class ToolItem(Item):
     status: str | None = None
     tool: str = ""
+    command: Any = None
     changes: list[dict[str, Any]] = []
 
 

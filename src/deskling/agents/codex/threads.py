@@ -4,6 +4,7 @@ import time
 
 from msgspec import Struct
 
+from deskling.agents import calls
 from deskling.agents.payloads import Recent
 from deskling.agents.protocol import Ask, Delivery, Heard, Prompt, Usage
 from deskling.core import events as e
@@ -84,10 +85,10 @@ class Telling:
             self.session.children.add(thread.id)
             self.tell(e.SubagentStarted(self.key, thread.id))
 
-    def finished(self, turn: str = "") -> e.TurnEnded:
+    def finished(self, turn: str = "", said: str | None = None) -> e.TurnEnded:
         """Tentative, because the log says it too, and knows of commands that still run."""
         tasks = tuple(Task(child, "subagent") for child in sorted(self.thread.children))
-        return e.TurnEnded(self.key, turn, tasks, tentative=True)
+        return e.TurnEnded(self.key, turn, tasks, tentative=True, last_line=calls.last_line(said))
 
     def end(self, how: e.SessionEvent) -> None:
         thread, session = self.thread, self.session

@@ -13,6 +13,7 @@ class Copilot(Agent):
     title = install.TITLE
     variables = ("COPILOT_HOME",)
     opt_in = "it installs an extension, which needs Copilot's experimental mode and your consent there."
+    guarded = ("*/.copilot/*.json",)
     ear = staticmethod(hooks.CopilotEar)
     setup = staticmethod(install.setup)
     hook_config = staticmethod(install.hook_config)

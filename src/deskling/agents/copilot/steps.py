@@ -2,6 +2,7 @@
 
 from math import inf
 
+from deskling.agents import calls
 from deskling.agents.copilot import tools
 from deskling.agents.copilot.payloads import Row, Spent
 from deskling.agents.payloads import Recent, fingerprint
@@ -31,7 +32,9 @@ class Steps:
             case "tool.execution_complete":
                 unknown = Call(data.toolCallId, "a tool", subagent=row.agentId)
                 failed = not data.success or bool(data.shellExecution and data.shellExecution.exitCode)
-                return e.ToolEnded(key, self.calls.kept.pop(data.toolCallId, unknown), failed)
+                call, shell = self.calls.kept.pop(data.toolCallId, unknown), data.shellExecution
+                exited = shell is not None and shell.exitCode is not None
+                return e.ToolEnded(key, call if exited else calls.unread(call), failed)
             case "permission.completed":
                 return e.RequestClosed(key, fingerprint(data.requestId))
             case "subagent.completed" | "subagent.failed" if row.agentId:

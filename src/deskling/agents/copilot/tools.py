@@ -4,6 +4,7 @@ import re
 from pathlib import PurePath
 from typing import Any
 
+from deskling.agents import calls
 from deskling.agents.payloads import fingerprint
 from deskling.core.session import Call, Task
 from deskling.core.text import one_line
@@ -23,7 +24,7 @@ def call(id: str, tool: str, given: Any, subagent: str) -> Call:
     path = given.get("path")
     # The summary is stored, so it is never the command or content.
     summary = PurePath(path[-4096:]).name if isinstance(path, str) else given.get("description")
-    return Call(
+    call = Call(
         id=id,
         tool=one_line(tool) or "a tool",
         summary=one_line(summary, 80) if isinstance(summary, str) else "",
@@ -32,6 +33,9 @@ def call(id: str, tool: str, given: Any, subagent: str) -> Call:
         subagent=subagent,
         delegates=tool.lower() in ("task", "agent"),
     )
+    if tool.lower() in ("bash", "powershell"):
+        return calls.running(call, given.get("command"), blind=given.get("mode") == "async")
+    return calls.editing(call, [path]) if tool.lower() in ("edit", "create") else call
 
 
 def _remark(tool: str, result: str) -> str:

@@ -20,6 +20,7 @@ EVENTS = (
 class Cursor(Agent):
     name = program = NAME
     title = "Cursor"
+    guarded = ("*/.cursor/hooks.json", "*/.cursor/cli*.json")
     ear = staticmethod(CursorEar)
 
     def config_folder(self, site: Site) -> Path:

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from deskling.agents import calls
 from deskling.agents.payloads import Id, PathText, Recent, SessionId, fingerprint, parse, shaped
 from deskling.agents.protocol import BadPayload, Delivery, Ear, Heard, Process, Prompt
 from deskling.core import events as e
@@ -105,6 +106,9 @@ def _step(key: str, name: str, p: Payload) -> e.Hook:
     # The id is the model provider's, so it may hold anything.
     id, tool = p.tool_use_id and fingerprint(p.tool_use_id), one_line(p.tool_name) or "a tool"
     call = Call(id, tool, delegates=tool == "Task")
+    given = p.tool_input if isinstance(p.tool_input, dict) else {}
+    call = calls.running(call, given.get("command")) if tool == "Shell" else call
+    call = calls.editing(call, [given.get("file_path")]) if tool == "Write" else call
     if name == "preToolUse":
         return e.ToolStarted(key, call)
     if p.is_interrupt:

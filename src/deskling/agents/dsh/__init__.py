@@ -16,6 +16,7 @@ class Dsh(Agent):
     name = program = NAME
     title = "DeepSeek Harness"
     variables = ("DSH_HOME",)
+    guarded = ("*/cordis.patch.yml",)
     ear = staticmethod(DshEar)
 
     def config_folder(self, site: Site) -> Path:

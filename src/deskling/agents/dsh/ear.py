@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from msgspec import Struct
 
+from deskling.agents import calls
 from deskling.agents.cards import LARGEST_CARD
 from deskling.agents.dsh import payloads as p
 from deskling.agents.dsh import requests
@@ -124,6 +125,12 @@ class DshEar(Ear):
             subagent=told.subagent,
             delegates=called.name in DELEGATING,
         )
+        if called.name in ("bash", "pwsh"):
+            call = calls.running(
+                call, (given or {}).get("command"), bool((given or {}).get("run_in_background"))
+            )
+        elif called.name in ("edit", "write"):
+            call = calls.editing(call, [path])
         started, kind = e.ToolStarted(told.key, call), requests.ASKING.get(called.name)
         if kind is None or told.subagent:
             return told.heard(started)

@@ -12,6 +12,7 @@ class Gemini(Agent):
     name = program = hooks.NAME
     title = settings.TITLE
     variables = ("GEMINI_CLI_HOME",)
+    guarded = ("*/.gemini/settings.json", "*/.gemini/policies/*", "*/.gemini/trustedFolders.json")
     ear = staticmethod(hooks.GeminiEar)
     setup = staticmethod(settings.setup)
     trial = staticmethod(settings.trial)

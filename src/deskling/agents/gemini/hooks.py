@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 
 from msgspec import Struct
 
+from deskling.agents import calls
 from deskling.agents.cards import unshowable
 from deskling.agents.gemini import process, requests
 from deskling.agents.gemini.payloads import Head, Payload
@@ -149,7 +150,8 @@ def _turn_ended(hook: Hook) -> Iterator[e.SessionEvent]:
         yield e.TurnFailed(hook.key, "The model gave no answer.", tentative=True)
     else:
         shells = tuple(Task(str(pid), "shell") for pid in memory.shells)
-        yield e.TurnEnded(hook.key, tasks=shells, tentative=True)
+        said = hook.payload.prompt_response.replace(NO_ANSWER, "")
+        yield e.TurnEnded(hook.key, tasks=shells, tentative=True, last_line=calls.last_line(said))
 
 
 def _model_called(hook: Hook) -> Iterator[e.SessionEvent]:
@@ -170,7 +172,7 @@ def _call(hook: Hook) -> Call:
     tool, given = hook.payload.tool_name, hook.payload.tool_input
     path = given.get("file_path")
     summary = PurePath(path[-4096:]).name if isinstance(path, str) else given.get("description")
-    return Call(
+    call = Call(
         id=hook.id,
         tool=one_line(tool) or "a tool",
         summary=one_line(summary, 80) if isinstance(summary, str) else "",
@@ -179,6 +181,9 @@ def _call(hook: Hook) -> Call:
         subagent="command" if hook.memory.running is False else "",
         delegates=tool == "invoke_agent",
     )
+    if tool == "run_shell_command":
+        return calls.running(call, given.get("command"), bool(given.get("is_background")))
+    return calls.editing(call, [path]) if tool in ("replace", "write_file") else call
 
 
 def _tool_started(hook: Hook) -> Iterator[e.SessionEvent]:
@@ -205,7 +210,8 @@ def _tool_ended(hook: Hook) -> Iterator[e.SessionEvent]:
     if backgrounded := BACKGROUNDED.match(said):
         memory.shells = [*memory.shells[1 - MOST_CALLS :], int(backgrounded[1])]
     failed = bool(response.error or EXITED_BADLY.search(said[-1000:]))
-    yield e.ToolEnded(hook.key, same[0].call if same else call, failed)
+    call = same[0].call if same else call
+    yield e.ToolEnded(hook.key, calls.unread(call) if backgrounded else call, failed)
 
 
 def _request(hook: Hook) -> Heard | None:

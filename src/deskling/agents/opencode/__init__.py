@@ -19,6 +19,7 @@ NOTES = (
 class Opencode(Agent):
     name = title = program = NAME
     variables = ("OPENCODE_CONFIG_DIR", "XDG_CONFIG_HOME")
+    guarded = ("*/opencode.json", "*/opencode.jsonc")
     ear = staticmethod(OpencodeEar)
 
     def config_folder(self, site: Site) -> Path:

@@ -6,6 +6,7 @@ from pathlib import PurePath
 from msgspec import Struct
 from msgspec.structs import replace
 
+from deskling.agents import calls
 from deskling.agents.opencode import requests
 from deskling.agents.opencode.payloads import ChatMessage, Error, Notes, Properties
 from deskling.agents.protocol import Ask, BadPayload, Delivery, Heard, Prompt, Usage
@@ -165,6 +166,10 @@ def _part(told: Told) -> Heard | None:
         subagent=told.subagent,
         delegates=part.tool == "task",
     )
+    if part.tool == "bash":
+        call = calls.running(call, state.input.get("command"))
+    elif part.tool in ("edit", "write", "apply_patch"):
+        call = calls.editing(call, [path, *calls.patched(state.input.get("patchText"))])
     if state.status == "running":
         return told.means(e.ToolStarted(told.key, call))
     failed = state.status == "error" or (state.metadata or {}).get("exit", 0) != 0

@@ -23,6 +23,7 @@ class Qwen(Agent):
     title = "Qwen Code"
     variables = ("QWEN_HOME",)
     opt_in = "its own prompt then waits 5 s, or for as long as you are on the card."
+    guarded = ("*/.qwen/settings.json",)
     ear = staticmethod(QwenEar)
 
     def config_folder(self, site: Site) -> Path:

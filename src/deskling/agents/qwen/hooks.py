@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path, PurePath
 
+from deskling.agents import calls
 from deskling.agents.payloads import Recent, fingerprint, parse, shaped
 from deskling.agents.protocol import Ask, Delivery, Door, Ear, Heard, Prompt
 from deskling.agents.qwen import requests
@@ -107,7 +108,10 @@ class QwenEar(Ear):
             case "PostCompact" if not p.agent_id:
                 return (e.CompactionEnded(key),)
             case "Stop":
-                return e.TurnEnded(key, p.prompt_id, self._tasks(p, memory)), *_context(key, p)
+                said = calls.last_line(p.last_assistant_message)
+                return e.TurnEnded(key, p.prompt_id, self._tasks(p, memory), last_line=said), *_context(
+                    key, p
+                )
             case "StopFailure":
                 return (e.TurnFailed(key, one_line(p.error_details or p.error, 200)),)
             case "Notification" if p.notification_type == "idle_prompt":
@@ -167,7 +171,7 @@ def _prompt_shown(origin: Origin, p: Payload, memory: Memory, request: str) -> H
 def _call(p: Payload) -> Call:
     path = p.tool_input.get("file_path")
     summary = PurePath(path[-4096:]).name if isinstance(path, str) else p.tool_input.get("description")
-    return Call(
+    call = Call(
         id=p.tool_use_id,
         tool=one_line(p.tool_name) or "a tool",
         summary=one_line(summary, 80) if isinstance(summary, str) else "",
@@ -175,6 +179,9 @@ def _call(p: Payload) -> Call:
         subagent=p.agent_id,
         delegates=p.tool_name == "agent",
     )
+    if p.tool_name == "run_shell_command":
+        return calls.running(call, p.tool_input.get("command"), bool(p.tool_input.get("is_background")))
+    return calls.editing(call, [path]) if p.tool_name in ("edit", "write_file") else call
 
 
 def _failure(key: str, p: Payload) -> Events:

@@ -31,6 +31,7 @@ class Payload(Head):
     tool_input: dict[str, Any] = {}
     tool_use_id: Id = ""
     tool_call_id: Id = ""
+    last_assistant_message: str | None = None
     tool_response: Any = None
     is_interrupt: bool = False
     notification_type: str = ""

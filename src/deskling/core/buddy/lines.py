@@ -1,4 +1,4 @@
-"""What the buddy says, by occasion. `{name}`, `{level}`, `{project}` and `{summary}` are filled in."""
+"""What the buddy says, by occasion. `{name}`, `{level}`, `{thing}` and `{summary}` are filled in."""
 
 import re
 from typing import Literal
@@ -6,7 +6,8 @@ from typing import Literal
 from deskling.core.buddy.traits import Stat
 
 Topic = Literal["hello", "thanks", "praise", "farewell", "status", "level", "trouble", "other"]
-Occasion = Topic | Literal["hatched", "petted", "shaken", "level_up", "finished", "failed", "tease"]
+Happening = Literal["hatched", "petted", "shaken", "level_up", "finished", "failed", "tease"]
+Occasion = Topic | Happening | Literal["fed", "found", "bag_full", "unlocked"]
 
 # The first that a prompt matches. The buddy has no model behind it, so it goes by a few plain words.
 TOPICS: dict[Topic, str] = {
@@ -31,8 +32,12 @@ LINES: dict[Occasion, tuple[str, ...]] = {
     "petted": ("Mmm. A bit to the left.", "That's the spot.", "Again, please.", "Best part of my day."),
     "shaken": ("Why are there two of you?", "The desk is spinning.", "I'm not a snow globe!"),
     "level_up": ("Level {level}! I feel taller.", "Level {level}. I grew on tokens alone."),
-    "finished": ("{project} is ready for you.", "{project} has put its pen down.", "One done: {project}."),
-    "failed": ("{project} hit a wall. Not your fault.", "{project} stopped short. Worth a look."),
+    "finished": ("{thing} is ready for you.", "{thing} has put its pen down.", "One done: {thing}."),
+    "failed": ("{thing} hit a wall. Not your fault.", "{thing} stopped short. Worth a look."),
+    "fed": ("A {thing}! You remembered.", "One {thing}, gone. No regrets.", "Crumbs in the keyboard again."),
+    "found": ("Look, a {thing}! That one's for you.", "A {thing}! I didn't touch it."),
+    "bag_full": ("My bag is full. I could eat something, to make room.",),
+    "unlocked": ("We're close enough for something new: {thing}.",),
     "tease": (
         "That went well, apart from the result.",
         "A bold command. Wrong, but bold.",

@@ -9,6 +9,7 @@ from deskling.core.buddy.life import Remark
 from deskling.core.buddy.lines import LINES, OWN_LINES, Occasion
 from deskling.core.buddy.record import level
 from deskling.core.chance import Dice
+from deskling.core.companion.keep import OWN, Keep
 from deskling.core.session import Reaction, ReactionName, Session
 from deskling.core.world import BUDDY, World
 
@@ -26,15 +27,15 @@ def apply(world: World, event: e.BuddyEvent, now: float) -> World:
         case e.Earned() if event.total != world.earned:
             rose, world = level(event.total) > level(world.earned), replace(world, earned=event.total)
             if rose:
-                world = _one_shot(world, BUDDY, "celebrate", LEVEL_SECONDS, now)
-                return _say(world, "level_up", now) if _may_speak(world) else world
+                world = one_shot(world, BUDDY, "celebrate", LEVEL_SECONDS, now)
+                return remark(world, "level_up", now)
         case e.Petted():
-            return _say(_one_shot(stir(world, now), BUDDY, "heart", PETTED_SECONDS, now), "petted", now)
+            return say(one_shot(stir(world, now), BUDDY, "heart", PETTED_SECONDS, now), "petted", now)
         case e.Shaken() if event.pet in world.pets:
-            world = _one_shot(stir(world, now), event.pet, "dizzy", DIZZY_SECONDS, now)
-            return _say(world, "shaken", now) if event.pet == BUDDY and _may_speak(world) else world
+            world = one_shot(stir(world, now), event.pet, "dizzy", DIZZY_SECONDS, now)
+            return say(world, "shaken", now) if event.pet == BUDDY and _may_speak(world) else world
         case e.Addressed():
-            return _say(world, event.topic, now)
+            return say(world, event.topic, now)
         case e.Briefed():
             return replace(world, briefed=(*world.briefed, event.key)[-MOST_BRIEFED:])
     return world
@@ -49,10 +50,15 @@ def _changed(world: World, event: e.BuddyChanged, now: float) -> World:
         world = replace(world, life=replace(world.life, remark=None))
     if buddy is None or buddy.hatched == world.hatched:
         return world
-    world = pets.reveal_buddy(replace(world, hatched=buddy.hatched))
+    world = pets.dressed_buddy(replace(world, hatched=buddy.hatched, keep=_own_again(world)), "")
     if now - buddy.hatched > JUST_HATCHED:
         return world
-    return _say(_one_shot(stir(world, now), BUDDY, "celebrate", LEVEL_SECONDS, now), "hatched", now)
+    return say(one_shot(stir(world, now), BUDDY, "celebrate", LEVEL_SECONDS, now), "hatched", now)
+
+
+def _own_again(world: World) -> Keep:
+    keep = world.keep.with_companion(replace(world.keep.companion, look=world.pets[BUDDY].look))
+    return replace(keep, active=OWN)
 
 
 def stir(world: World, now: float) -> World:
@@ -75,7 +81,7 @@ def noticed(world: World, before: Session, after: Session, now: float) -> World:
     traits = world.buddy.traits
     if occasion == "tease" and Dice.of(traits.seed, now).fraction() >= temperament.teases(traits):
         return world
-    return _say(world, occasion, now, after.origin.project.name or "A session")
+    return say(world, occasion, now, after.origin.project.name or "A session")
 
 
 def _occasion(before: Session, after: Session) -> Occasion | None:
@@ -85,6 +91,10 @@ def _occasion(before: Session, after: Session) -> Occasion | None:
     return "tease" if winces and after.reaction != before.reaction else None
 
 
+def remark(world: World, occasion: Occasion, now: float, thing: str = "") -> World:
+    return say(world, occasion, now, thing) if _may_speak(world) else world
+
+
 def _may_speak(world: World) -> bool:
     """Unprompted, that is."""
     settings, asking = world.settings, any(s.requests for s in world.sessions.values())
@@ -92,12 +102,12 @@ def _may_speak(world: World) -> bool:
     return world.buddy is not None and not world.buddy.muted and not quiet
 
 
-def _one_shot(world: World, pet: str, name: ReactionName, seconds: float, now: float) -> World:
+def one_shot(world: World, pet: str, name: ReactionName, seconds: float, now: float) -> World:
     playing = {id: shot for id, shot in world.life.one_shots.items() if shot.until > now}
     return replace(world, life=replace(world.life, one_shots=playing | {pet: Reaction(name, now + seconds)}))
 
 
-def _say(world: World, occasion: Occasion, now: float, project: str = "") -> World:
+def say(world: World, occasion: Occasion, now: float, thing: str = "") -> World:
     buddy, life = world.buddy, world.life
     if buddy is None:
         return world
@@ -105,7 +115,7 @@ def _say(world: World, occasion: Occasion, now: float, project: str = "") -> Wor
     unsaid = [line for line in lines if line not in life.said]
     line = Dice.of(buddy.traits.seed, now).pick(unsaid or [min(lines, key=life.said.index)])
     summary = labels.summary([s for s in world.sessions.values() if world.shows(s)])
-    text = line.format(name=buddy.name, level=level(world.earned), project=project, summary=summary)
+    text = line.format(name=buddy.name, level=level(world.earned), thing=thing, summary=summary)
     said = (*(other for other in life.said if other != line), line)[-REMEMBERED_LINES:]
     remark = Remark(text, now + 4 + 0.06 * len(text))
     return replace(world, life=replace(life, remark=remark, spoke=now, said=said))

@@ -5,7 +5,7 @@ import time
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QVBoxLayout
 
-from deskling.core.labels import figures
+from deskling.core.labels import figures, news
 from deskling.core.text import duration
 from deskling.core.views import Scene, SessionView
 from deskling.surfaces.desktop.floating import Panel
@@ -82,4 +82,4 @@ class Bubble(Panel):
         age = time.time() - s.since
         self._clock.start(1000 if age < 60 else 20_000)
         heading = f"{s.status[:1].upper()}{s.status[1:]} · {duration(age)}"
-        return heading, s.detail, "\n".join(filter(None, (s.why, figures(s))))
+        return heading, "\n".join(news(s)), "\n".join(filter(None, (s.why, figures(s))))

@@ -56,8 +56,7 @@ class Dealer(QObject):
 
     def _replace(self, request: RequestView | None, veiled: bool) -> None:
         if self.card:
-            self.card.hide()
-            self.card.deleteLater()
+            self.card.discard()
         self.card = CardWindow(request, veiled, self._theme, self._desk, self._send) if request else None
         if request and self.card:
             self.card.dismissed.connect(lambda: self._dismiss(request.id))

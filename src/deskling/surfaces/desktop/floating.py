@@ -82,6 +82,10 @@ class Floating(QWidget):
     def box(self) -> Box:
         return box_of(self.geometry())
 
+    def discard(self) -> None:
+        self.hide()
+        self.deleteLater()
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self._grip = event.position().toPoint()

@@ -33,6 +33,9 @@ class Floor:
             )
             self._put(window, box)
 
+    def home(self, window: Floating) -> Box:
+        return self._placed.get(window, window.box)
+
     def drop(self, window: Floating, name: str) -> None:
         taken = [box for other, box in self._placed.items() if other is not window]
         self._put(window, places.settle(window.box, taken, screen_boxes()))

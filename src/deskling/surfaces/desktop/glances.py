@@ -1,4 +1,4 @@
-"""Marks a result as seen once its terminal has had the focus for two seconds."""
+"""Which sessions' terminals have the focus. A result is seen once its terminal has had it for two seconds."""
 
 import threading
 import time
@@ -18,14 +18,16 @@ PANE_POLL = 1.0
 class Glances:
     def __init__(self, desk: Desk, send: Callable[[Command], None]) -> None:
         self._desk, self._send = desk, send
-        self._unread: list[SessionView] = []
+        self.focused: dict[str, bool] = {}  # by key, for those that were looked for
+        self._watched: list[SessionView] = []
         self._changed = threading.Event()
         threading.Thread(target=self._run, name="glances", daemon=True).start()
 
     def present(self, scene: Scene) -> None:
-        unread = [s for s in scene.sessions.values() if s.unread and not s.headless]
-        changed = [s.key for s in unread] != [s.key for s in self._unread]
-        self._unread = unread
+        coming = {pet.sessions[0] for pet in scene.pets.values() if pet.slot}
+        watched = [s for s in scene.sessions.values() if s.key in coming or (s.unread and not s.headless)]
+        changed = [(s.key, s.unread) for s in watched] != [(s.key, s.unread) for s in self._watched]
+        self._watched = watched
         if changed:
             self._changed.set()
 
@@ -34,14 +36,17 @@ class Glances:
 
     def _run(self) -> None:
         focused_since: dict[str, float] = {}
+        watched: list[SessionView] = []
         near: list[SessionView] = []
         while True:
             if self._changed.wait(PANE_POLL if near else None):
                 self._changed.clear()
-                near = [s for s in self._unread if may_have_focus(self._desk, s.terminal)]
+                watched = self._watched
+                near = [s for s in watched if not s.headless and may_have_focus(self._desk, s.terminal)]
             now = time.monotonic()
-            focused = [s.key for s in near if has_focus(self._desk, s.terminal)]
-            focused_since = {key: focused_since.get(key, now) for key in focused}
+            focused = [s for s in near if has_focus(self._desk, s.terminal)]
+            self.focused = {s.key: s in focused for s in watched}
+            focused_since = {s.key: focused_since.get(s.key, now) for s in focused if s.unread}
             for key, since in focused_since.items():
                 if now - since >= SEEN_AFTER:
                     self._send(Seen(key))

@@ -11,9 +11,11 @@ from PySide6.QtWidgets import QApplication, QMenu
 from deskling import agents
 from deskling.core import events as e
 from deskling.core.commands import Command, Configure, Hatch, Mute, Quit
-from deskling.core.labels import figures
+from deskling.core.companion.brain import ALLOWS
+from deskling.core.companion.keep import FOOD
+from deskling.core.labels import figures, news
 from deskling.core.text import one_line
-from deskling.core.views import Scene, SessionView
+from deskling.core.views import CompanionView, Scene, SessionView
 from deskling.core.world import BUDDY
 from deskling.surfaces.desktop.errands import Errands
 from deskling.surfaces.desktop.widgets import literal
@@ -59,6 +61,8 @@ class Menus(QObject):
             add(menu, f"{agents.title(session.agent)} session {session.id[:8]}")
             if numbers := figures(session):
                 add(menu, numbers)
+            for line in news(session):
+                add(menu, line)
             menu.addSeparator()
             add(menu, "Go to its terminal", partial(self._errands.jump, session))
         else:
@@ -121,7 +125,28 @@ class Menus(QObject):
             add(own, "Mute", self._sending(Mute(not buddy.muted)), buddy.muted)
         else:
             add(own, "Hatch", self._sending(Hatch()))
+        self._add_companion(own, scene.outline.companion)
         add(own, "Stay when no session is live", self._sending(Configure("stay", not stay)), stay)
+
+    def _add_companion(self, menu: QMenu, companion: CompanionView) -> None:
+        add(menu, "Feed", self._sending(e.Fed()) if companion.bag.keys() & set(FOOD) else None)
+        bag = menu.addMenu("Bag")
+        add(bag, f"Bond {companion.bond}")
+        for item, number in companion.bag.items():
+            add(bag, f"{item.capitalize()} × {number}")
+        for drop in companion.ground:
+            add(bag, f"Pick up the {drop.item}", self._sending(e.Taken(drop.id)))
+        modes = menu.addMenu("Mode")
+        for mode in ALLOWS:
+            add(modes, mode.capitalize(), self._sending(e.ModeChosen(mode)), mode == companion.mode)
+        if companion.hats:
+            hats = menu.addMenu("Wear")
+            for hat in ("none", *companion.hats):
+                add(hats, hat.capitalize(), self._sending(e.Worn(hat)), hat == companion.wears)
+        met = menu.addMenu("Active pet")
+        for name in companion.met:
+            waits = " (once no request is open)" if name == companion.switching else ""
+            add(met, name.capitalize() + waits, self._sending(e.Switched(name)), name == companion.active)
 
     def _add_switches(self, menu: QMenu, scene: Scene) -> None:
         settings = scene.outline.settings

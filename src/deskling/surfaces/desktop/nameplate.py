@@ -9,6 +9,7 @@ from deskling.surfaces.desktop.theme import ACCENTS, Theme, font
 HEIGHT = 38
 RADIUS = 11
 PADDING = 9
+WARNING = "#e0621a"
 
 
 def draw(view: PetView, theme: Theme, width: int, ratio: float) -> tuple[QPixmap, QRect]:
@@ -17,7 +18,8 @@ def draw(view: PetView, theme: Theme, width: int, ratio: float) -> tuple[QPixmap
     room = width - 2 * PADDING - 6
     # The middle goes first, so that both the project and its branch stay readable.
     title = QFontMetrics(bold).elidedText(view.title, Qt.TextElideMode.ElideMiddle, room)
-    subtitle = QFontMetrics(small).elidedText(view.subtitle, Qt.TextElideMode.ElideRight, room)
+    second = f"⚠ {view.alert}" if view.alert else "paused" if view.paused else view.subtitle
+    subtitle = QFontMetrics(small).elidedText(second, Qt.TextElideMode.ElideRight, room)
     text = max(QFontMetrics(bold).horizontalAdvance(title), QFontMetrics(small).horizontalAdvance(subtitle))
     plate = QRect((width - text) // 2 - PADDING, 0, text + 2 * PADDING, HEIGHT if subtitle else 24)
 
@@ -30,7 +32,10 @@ def draw(view: PetView, theme: Theme, width: int, ratio: float) -> tuple[QPixmap
         painter.setBrush(QColor(theme.paper))
         painter.setPen(QPen(QColor(accent or theme.line), 2))
         painter.drawRoundedRect(QRectF(plate).adjusted(1, 1, -1, -1), RADIUS - 1, RADIUS - 1)
-        for line, line_font, colour, top in ((title, bold, theme.ink, 3), (subtitle, small, theme.faint, 17)):
+        for line, line_font, colour, top in (
+            (title, bold, theme.ink, 3),
+            (subtitle, small, WARNING if view.alert else theme.faint, 17),
+        ):
             painter.setFont(line_font)
             painter.setPen(QColor(colour))
             painter.drawText(QRect(0, top, width, 18), Qt.AlignmentFlag.AlignCenter, line)

@@ -17,17 +17,20 @@ from PySide6.QtGui import (
     QTransform,
 )
 
+from deskling.core.companion.keep import Drop
 from deskling.core.looks import Look, Pose
 from deskling.core.settings import Settings
 from deskling.core.shake import Shake
-from deskling.core.views import BLINK_MS, PetView
-from deskling.surfaces.desktop import nameplate
+from deskling.core.views import BLINK_MS, Outline, PetView
+from deskling.core.world import BUDDY
+from deskling.surfaces.desktop import nameplate, trinkets
 from deskling.surfaces.desktop.floating import Floating, on_x11, rounded
 from deskling.surfaces.desktop.reels import BADGE_SHARE, Reel, Reels, outline
 from deskling.surfaces.desktop.theme import Theme
 from deskling.system.desk import Desk, Rect
 
 NARROWEST = 112
+CHEER_MS = 1500
 FULL_GAZE_AT = 160  # pixels between pet and pointer
 
 
@@ -35,6 +38,7 @@ class PetWindow(Floating):
     double_clicked = Signal()
     menu_wanted = Signal(QPoint)
     shaken = Signal()
+    loot_clicked = Signal(str)
     movable = True
 
     def __init__(self, view: PetView, reels: Reels, desk: Desk) -> None:
@@ -53,6 +57,11 @@ class PetWindow(Floating):
         self._body = QRect()
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._advance)
+        self.gait: Pose | None = None  # while it travels
+        self._turned = False  # to face right
+        self._cheering = False
+        self._ground: tuple[Drop, ...] = ()
+        self._trinkets: list[tuple[str, str, QRect]] = []
         self._shake = Shake()
         self._dark = False  # the half of a blink in which the badge fades
         self._blinker = QTimer(self, interval=BLINK_MS)
@@ -60,16 +69,40 @@ class PetWindow(Floating):
         self.picked_up.connect(self.refresh)
         self.dropped.connect(self.refresh)
 
-    def present(self, view: PetView, settings: Settings, theme: Theme) -> None:
-        self.view, self._settings, self.theme = view, settings, theme
+    def present(self, view: PetView, whole: Outline, theme: Theme) -> None:
+        self.view, self._settings, self.theme = view, whole.settings, theme
+        self._ground = whole.companion.ground if view.id == BUDDY and not view.slot else ()
         self.refresh()
+
+    def travel(self, gait: Pose | None, rightwards: float) -> None:
+        turned = gait is not None and (rightwards > 0 if abs(rightwards) > 0.5 else self._turned)
+        if (gait, turned) != (self.gait, self._turned):
+            self.gait, self._turned = gait, turned
+            self.refresh()
+
+    def cheer(self, on: bool = True) -> None:
+        self._cheering = on
+        self.refresh()
+        if on:
+            QTimer.singleShot(CHEER_MS, self, lambda: self.cheer(False))
 
     def refresh(self) -> None:
         view, side, ratio = self.view, self._settings.size, self.devicePixelRatioF()
         pixels = round(side * ratio)
         self._badge = view.badge and self._reels.badge(view.badge, round(pixels * BADGE_SHARE))
-        drawn = (view, side, ratio, self.theme, self.composited, self._badge is None, self._settings.preset)
-        wanted = (view.look, "dragged" if self.dragging and view.pose != "dizzy" else view.pose, pixels)
+        drawn = (
+            view,
+            side,
+            ratio,
+            self.theme,
+            self.composited,
+            self._badge is None,
+            self._settings,
+            self._ground,
+            self._turned,
+        )
+        pose = self.gait or ("celebrate" if self._cheering else view.pose)
+        wanted = (view.look, "dragged" if self.dragging and view.pose != "dizzy" else pose, pixels)
         changed = drawn != self._drawn
         if changed:
             self._drawn = drawn
@@ -93,7 +126,7 @@ class PetWindow(Floating):
         if self.composited:
             self.clearMask()
             body = self._reel.reach(self._body.width()) if self._reel else QRegion()
-            area = self._fixed_outline + body.translated(self._body.topLeft())
+            area = self._fixed_outline + self._facing().map(body.translated(self._body.topLeft()))
         ratio, window = self.devicePixelRatioF(), self.winId()
         rects: Any = QTransform.fromScale(ratio, ratio).map(area)  # iterable, whatever its stubs say
         self._desk.limit_clicks(window, [Rect(r.x(), r.y(), r.width(), r.height()) for r in rects])
@@ -108,6 +141,13 @@ class PetWindow(Floating):
         if self._badge:
             corner = self._badge_rect
             self._fixed_outline += outline(self._badge, corner.width()).translated(corner.topLeft())
+        self._trinkets = trinkets.laid_out(self._body, self._ground, self.view.mode)
+        for name, _, place in self._trinkets:
+            shape = outline(trinkets.picture(name, round(place.width() * ratio)), place.width())
+            self._fixed_outline += shape.translated(place.topLeft())
+
+    def _facing(self) -> QTransform:
+        return QTransform(-1, 0, 0, 1, self.width(), 0) if self._turned else QTransform()
 
     @property
     def _badge_rect(self) -> QRect:
@@ -137,11 +177,11 @@ class PetWindow(Floating):
             self._frame = self._frame if moving else 0
             frame = self._reel.clip.frames[self._frame]
             if moving and self.isVisible():
-                self._timer.start(frame.ms)
+                self._timer.start(frame.ms * (2 if self._settings.low_power else 1))
             if masked:
                 body = self._reel.outline(frame.cell, self._body.width())
         if masked:
-            self.setMask(self._fixed_outline + body.translated(self._body.topLeft()))
+            self.setMask(self._fixed_outline + self._facing().map(body.translated(self._body.topLeft())))
         self.update(self._body)
 
     @property
@@ -150,6 +190,7 @@ class PetWindow(Floating):
             bool(self._reel and self._reel.clip.gaze)
             and self.isVisible()
             and self._settings.preset != "still"
+            and not self._settings.low_power
         )
 
     def look_at(self, pointer: QPoint) -> None:
@@ -164,10 +205,16 @@ class PetWindow(Floating):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             if reel := self._reel:
+                painter.setTransform(self._facing())
                 cell = reel.clip.frames[self._frame].cell
                 painter.drawPixmap(self._body, reel.sheet, reel.cell(cell))
                 if reel.clip.gaze:
                     painter.drawPixmap(self._body.translated(self._gaze), reel.sheet, reel.cell(cell, row=1))
+                painter.resetTransform()
+            for name, _, place in self._trinkets:
+                painter.drawPixmap(
+                    place, trinkets.picture(name, round(place.width() * self.devicePixelRatioF()))
+                )
             if self._badge:
                 # With no compositor what is faint comes out dark, which blinks as well.
                 painter.setOpacity(0.25 if self._dark else 1)
@@ -184,6 +231,13 @@ class PetWindow(Floating):
     def hideEvent(self, event: QHideEvent) -> None:
         self._timer.stop()
         self._blinker.stop()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        at, left = event.position().toPoint(), event.button() == Qt.MouseButton.LeftButton
+        if left and (drop := next((id for _, id, place in self._trinkets if place.contains(at)), "")):
+            self.loot_clicked.emit(drop)
+        else:
+            super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)

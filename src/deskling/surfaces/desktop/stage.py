@@ -14,25 +14,25 @@ from deskling.core.views import Goodbye, PetView, Refusal, Scene
 from deskling.core.world import BUDDY
 from deskling.home import Home
 from deskling.surfaces.desktop import theme
-from deskling.surfaces.desktop.bubble import Bubble
+from deskling.surfaces.desktop.caller import Caller
 from deskling.surfaces.desktop.dealer import Dealer
 from deskling.surfaces.desktop.editor import Editor
 from deskling.surfaces.desktop.errands import Errands
+from deskling.surfaces.desktop.escort import Escort
 from deskling.surfaces.desktop.floating import Floating, box_of
 from deskling.surfaces.desktop.floor import Floor
 from deskling.surfaces.desktop.glances import Glances
-from deskling.surfaces.desktop.hint import Hint
 from deskling.surfaces.desktop.menus import Menus
+from deskling.surfaces.desktop.overlay import Overlay
 from deskling.surfaces.desktop.pet import PetWindow
 from deskling.surfaces.desktop.pointer import Pointer
 from deskling.surfaces.desktop.reels import Reels
 from deskling.surfaces.desktop.roster import Roster
+from deskling.surfaces.desktop.speech import LIST, Speech
 from deskling.surfaces.desktop.spots import Spots
 from deskling.surfaces.desktop.tray import Tray
 from deskling.surfaces.link import Link, News
 from deskling.system.desk import open_desk
-
-LIST = "list"  # the name of the roster's spot, and of its bubble
 
 
 class Stage(QObject):
@@ -43,8 +43,7 @@ class Stage(QObject):
         super().__init__()
         self.scene = Scene()
         self.pets: dict[str, PetWindow] = {}
-        self.bubbles: dict[str, Bubble] = {}
-        self._link = Link(home, self._news.emit)
+        self._link = Link(home, self._news.emit, "the desktop")
         self._send = self._link.send
         self._desk = open_desk()
         self._reels = Reels(home.cache)
@@ -56,7 +55,10 @@ class Stage(QObject):
         self.menus = Menus(self._errands, self._send)
         self.roster = Roster(self._reels)
         self.tray = Tray(self._reels, self.menus)
-        self.hint = Hint()
+        self.escort = Escort(self.pets, self._floor, self._desk, self._glances, self._send)
+        self.speech = Speech(self.pets, self._floor, self.escort)
+        self._overlay = Overlay(self.pets, self.escort)
+        self._caller = Caller(home.cache, self.tray)
         self._theme: theme.Theme | None = None
         Floating.composited, self._fullscreen = self._desk.composited(), self._desk.fullscreen()
         self._showing = True
@@ -70,11 +72,12 @@ class Stage(QObject):
         self.dealer.changed.connect(self._present)
         self.dealer.jump_wanted.connect(self._jump)
         self.menus.session_chosen.connect(self._go_to)
-        self.menus.bubble_wanted.connect(lambda pet: self._bubble(pet).toggle())
+        self.menus.bubble_wanted.connect(lambda pet: self.speech.of(pet).toggle())
         self.menus.rename_wanted.connect(self._rename)
         self.menus.buddy_name_wanted.connect(self._name_buddy)
-        self.hint.clicked.connect(lambda: self._send(Hatch()))
-        self.hint.ended.connect(self._present)
+        self.speech.hint.clicked.connect(lambda: self._send(Hatch()))
+        self.speech.changed.connect(self._present)
+        self.escort.changed.connect(self._present)
         self.roster.chosen.connect(self._go_to)
         self.roster.menu_wanted.connect(
             lambda key, at: self._open_menu(self.scene.sessions[key].pet, key, at)
@@ -140,9 +143,9 @@ class Stage(QObject):
             assert isinstance(app, QApplication)
             app.setStyleSheet(theme.style_sheet(colours))
         for id in self.pets.keys() - scene.pets.keys():
-            _discard(self.pets.pop(id))
+            self.pets.pop(id).discard()
         for id, view in scene.pets.items():
-            (self.pets.get(id) or self._new_pet(view)).present(view, settings, colours)
+            (self.pets.get(id) or self._new_pet(view)).present(view, scene.outline, colours)
         self.roster.present(scene, colours)
         self.tray.present(scene)
         self._glances.present(scene)
@@ -153,7 +156,11 @@ class Stage(QObject):
         for window in (*self.pets.values(), self.roster):
             window.setVisible(window in standing and not self._covered(window.box))
         self._present_card(colours)
-        self._present_bubbles(colours)
+        card = [self.dealer.card.box] if self.dealer.card else []
+        self.escort.present(scene, card + ([self.roster.box] if scene.outline.listed else []), self._covered)
+        self.speech.present(scene, colours, card, self._anchor, self._covered)
+        self._overlay.present(scene)
+        self._caller.present(scene)
         self._pointer.wake()
         showing = any(window.isVisible() for window in standing)
         if showing != self._showing and scene.outline.summary != changes.UNREACHABLE:
@@ -163,15 +170,20 @@ class Stage(QObject):
     def _new_pet(self, view: PetView) -> PetWindow:
         pet = self.pets[view.id] = PetWindow(view, self._reels, self._desk)
         pet.clicked.connect(lambda: self._touch(pet.view))
-        pet.double_clicked.connect(lambda: self._bubble(view.id).toggle())
+        pet.double_clicked.connect(lambda: self._double_click(pet.view))
+        pet.loot_clicked.connect(lambda drop: self._send(e.Taken(drop)))
         pet.menu_wanted.connect(partial(self._open_pet_menu, pet))
         pet.shaken.connect(lambda: self._send(e.Shaken(view.id)))
         pet.dropped.connect(lambda: self._drop(pet, _spot_name(pet.view)))
+        pet.picked_up.connect(lambda: pet.view.slot and self._send(e.Paused(view.id)))
         return pet
 
     def _present_card(self, colours: theme.Theme) -> None:
         self.dealer.present(self.scene, colours)
-        if card := self.dealer.card:
+        card, parked = self.dealer.card, self.scene.pets.get(self.escort.parked)
+        if not (card and parked and card.request.key in parked.sessions):
+            self.escort.parked = ""
+        if card:
             anchor = self._anchor(self.scene.sessions[card.request.key].pet)
             # It moves only with its pet, never because another came or went.
             if (card, anchor) != self._card_anchor:
@@ -179,39 +191,16 @@ class Stage(QObject):
                 self._floor.put_beside(card, anchor, [])
             card.setVisible(not self._covered(anchor))
 
-    def _present_bubbles(self, colours: theme.Theme) -> None:
-        avoid = [self.dealer.card.box] if self.dealer.card else []
-        for id, pet in self.pets.items():
-            if pet.view.remark or id in self.bubbles:
-                self._bubble(id).hear(pet.view.remark)
-        for id, bubble in list(self.bubbles.items()):
-            if not bubble.wanted and id in self.pets and self.pets[id].view.remark:
-                bubble.hide()
-                continue
-            if not bubble.wanted or (id not in self.pets and id != LIST):
-                _discard(self.bubbles.pop(id))
-                continue
-            anchor = self._anchor(id)
-            bubble.present(
-                self.scene,
-                self.pets[id].view.sessions if id in self.pets else self.scene.outline.listed,
-                colours,
-            )
-            self._floor.put_beside(bubble, anchor, avoid)
-            bubble.setVisible(not self._covered(anchor) and not any(bubble.box.overlap(box) for box in avoid))
-            avoid.append(bubble.box)
-        hinting = self.hint.fresh and self.scene.outline.hint and BUDDY in self.pets and not avoid
-        if hinting:
-            self.hint.theme = colours
-            self._floor.put_beside(self.hint, self._anchor(BUDDY), [])
-        self.hint.setVisible(hinting and not self._covered(self._anchor(BUDDY)))
-
     def _anchor(self, pet: str) -> Box:
         window: Floating | None = self.pets.get(pet)
         if self.scene.outline.settings.single_pet and pet != LIST:
             window = self.pets.get(BUDDY)
         window = window or (self.roster if self.scene.outline.listed else None)
-        return window.box if window else self._floor.corner()
+        if window is None:
+            return self._floor.corner()
+        # A card stays at home while its pet is out, unless the user has opened it there.
+        parked = window == self.pets.get(self.escort.parked)
+        return window.box if parked else self._floor.home(window)
 
     def _covered(self, box: Box) -> bool:
         """Whether a full-screen window has the screen that `box` is on."""
@@ -223,24 +212,22 @@ class Stage(QObject):
         area = QRect(screen.geometry().topLeft(), screen.size() * screen.devicePixelRatio())
         return box_of(area).overlap(Box(*self._fullscreen)) * 2 > area.width() * area.height()
 
-    def _bubble(self, pet: str) -> Bubble:
-        id = (
-            pet
-            if pet in self.pets
-            else LIST
-            if pet and self.scene.outline.listed
-            else next(iter(self.pets), LIST)
-        )
-        if id not in self.bubbles:
-            self.bubbles[id] = Bubble()
-            self.bubbles[id].changed.connect(self._present)
-        return self.bubbles[id]
-
     def say(self, pet: str, remark: str) -> None:
-        self._bubble(pet).say(remark)
+        self.speech.of(pet).say(remark)
+
+    def _double_click(self, view: PetView) -> None:
+        if view.slot:
+            self._send(e.Paused(view.id, not view.paused))
+            self.escort.parked = ""
+            self._present()
+        else:
+            self.speech.of(view.id).toggle()
 
     def _touch(self, view: PetView) -> None:
-        if not self.dealer.open_for(view.sessions):
+        if self.dealer.open_for(view.sessions):
+            self.escort.parked = view.id if self.escort.is_away(view.id) else ""
+            self._present()
+        else:
             # A pet that stands for several shows one result at a time.
             for key in view.sessions[:1]:
                 self._send(e.Seen(key))
@@ -266,7 +253,7 @@ class Stage(QObject):
         menu = QMenu(self.roster)
         menu.setWindowTitle("Deskling menu")
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        pinned = pet in self.bubbles and self.bubbles[pet].pinned
+        pinned = pet in self.speech.bubbles and self.speech.bubbles[pet].pinned
         self.menus.fill_for_pet(menu, self.scene, pet, self.scene.sessions.get(key), pinned)
         menu.popup(at)
 
@@ -290,8 +277,3 @@ class Stage(QObject):
 def _spot_name(view: PetView) -> str:
     """By look, since a project gets its look again, and with it its place."""
     return view.id if view.id == BUDDY else view.look.name
-
-
-def _discard(window: Floating) -> None:
-    window.hide()
-    window.deleteLater()

@@ -19,6 +19,7 @@ from deskling.core import changes
 from deskling.core import events as e
 from deskling.core.cards import Decision
 from deskling.core.commands import Decide, Hatch
+from deskling.core.companion.keep import FOOD
 from deskling.core.views import BLINK_MS, HINT_SECONDS, Goodbye, Refusal, Scene, SessionView
 from deskling.errors import DesklingError
 from deskling.home import Home
@@ -59,14 +60,14 @@ class Watch(App[None]):
 
     def __init__(self, home: Home) -> None:
         super().__init__(ansi_color=True)
-        self._home, self._link, self._choice = home, Link(home, self._tell), Choice()
+        self._home, self._link, self._choice = home, Link(home, self._tell, "deskling watch"), Choice()
         self._header, self._list, self._keys = Board("header"), Board("sessions"), Board("keys")
         self._title, self._card = Board("title"), Board("card")
         self._asking = Vertical(self._title, self._card, id="asking")
         self._input = Input(max_length=LONGEST_ANSWER, disabled=True)
         self._step, self._lit, self._began = 0, True, time.monotonic()
         self._message, self._message_until = "", 0.0
-        self._laid_out: tuple[Card, int] | None = None
+        self._laid_out: tuple[Card, int, object] | None = None
         self._typing_for: Card | None = None
         self._film: Sequence[tuple[scenes.Frame, int]] = ()
         self._in_view: object = None
@@ -103,6 +104,9 @@ class Watch(App[None]):
             scene = news if isinstance(news, Scene) else changes.unreachable(old)
             if scene.outline.hatched and old.outline.looks and not old.outline.hatched:
                 self._play(scenes.hatching(scene.outline.buddy))
+            called = {id: request.called for id, request in old.requests.items()}
+            if any(request.called > called.get(id, 0) for id, request in scene.requests.items()):
+                self.bell()
             self._choice.follow(scene, time.monotonic())
             self._draw()
 
@@ -172,9 +176,9 @@ class Watch(App[None]):
         if self._asking.display != (card is not None):
             self._asking.display = card is not None
             self.call_after_refresh(self._draw)
-        elif card and (again or (card, width) != self._laid_out):
+        elif card and (again or (card, width, card.request.warnings) != self._laid_out):
             resized = not again and self._laid_out is not None and self._laid_out[0] is card
-            self._laid_out = (card, width)
+            self._laid_out = (card, width, card.request.warnings)
             lines, row = card.lines(width)
             if resized:
                 row = self._card.scroll_offset.y * len(lines) // max(1, len(self._card.lines))
@@ -203,6 +207,11 @@ class Watch(App[None]):
             keys += [("s", "seen")] if choice.session and choice.session.unread else []
             keys += [("↑↓", "select")] if len(choice.scene.sessions) > 1 else []
             keys += [] if choice.card else [("p", "pet") if choice.scene.outline.hatched else ("h", "hatch")]
+            keys += (
+                [("f", "feed")]
+                if not choice.card and choice.scene.outline.companion.bag.keys() & set(FOOD)
+                else []
+            )
             keys.append(("q", "quit"))
         while len(keys) > 2 and sum(len(key) + len(does) + 3 for key, does in keys) > self.size.width:
             del keys[-2]
@@ -233,6 +242,8 @@ class Watch(App[None]):
         elif key == "p" and choice.scene.outline.hatched:
             self._link.send(e.Petted())
             self._play(scenes.petting(choice.scene.outline.buddy))
+        elif key == "f" and not choice.card:
+            self._link.send(e.Fed())
         elif key == "h" and not choice.card:
             self._link.send(Hatch())
         elif key == "v":

@@ -89,7 +89,9 @@ class Card:
         card, width = self.request.card, max(8, width)
         if self.veiled:
             return list(_prose("Hidden by the privacy switch.", width, "dim")), 0
-        lines = [line for warning in self.request.warnings for line in _prose(warning, width, f"bold {RED}")]
+        lines = [
+            line for warning in self.request.warnings for line in _prose(f"⚠ {warning}", width, f"bold {RED}")
+        ]
         lines += _prose(card.subject, width, "bold") if card.subject else ()
         row = 0
         for index in range(len(card.questions)):

@@ -4,7 +4,7 @@ from rich.cells import cell_len, set_cell_size
 
 from deskling.art.ascii import sprites
 from deskling.core.changes import UNREACHABLE
-from deskling.core.labels import HINT, RAINBOW, figures
+from deskling.core.labels import HINT, RAINBOW, figures, news
 from deskling.core.looks import Badge
 from deskling.core.text import duration, one_line, shortened
 from deskling.core.views import Outline, Scene, SessionView
@@ -67,12 +67,14 @@ def session(s: SessionView, chosen: bool, large: bool, width: int, step: int, no
     if not large:
         room = max(12, width - sprites.FACE_WIDTH - 2)
         face, state = sprites.face(s.look, s.pose, step).center(sprites.FACE_WIDTH), f"{mark} {status}"
-        about = " · ".join(filter(None, (s.detail, s.prompt)))
+        about = " · ".join(filter(None, (*news(s), s.prompt)))
         # With little room, as beside a card, the state takes the second row.
         name = room - 17 - (STATE_CELLS if room >= ROOMY else 0)
         first = [(f"{face} ", colour), (fit(shortened(s.label, max(4, name - 1)), max(5, name)), name_style)]
         first += [(f"{mark} {fit(status, STATE_CELLS - 2)}", style)] if room >= ROOMY else []
-        second = (fit(about, room - 1), "dim") if room >= ROOMY else (state.strip(), style)
+        second = (fit(about, room - 1), AMBER if s.alerts else "dim")
+        if room < ROOMY:
+            second = (" ⚠ ".join([state.strip(), *(alert.brief for alert in s.alerts)]), style)
         return [
             (bar, *first, (age.rjust(16), "bold" if waits else "dim")),
             (bar, (" " * (sprites.FACE_WIDTH + 1), ""), second),
@@ -82,9 +84,13 @@ def session(s: SessionView, chosen: bool, large: bool, width: int, step: int, no
         (),
         ((fit(s.label, room), name_style),),
         ((f"{mark} {status}".strip(), style), (f" · {age}", "bold" if waits else "dim")),
-        *(((fit(text, room), "dim"),) for text in (s.detail, s.prompt, figures(s)) if text),
+        *(
+            ((fit(text, room), AMBER if text[0] == "⚠" else "dim"),)
+            for text in (*news(s), s.prompt, figures(s))
+            if text
+        ),
     ]
-    facts += [()] * (sprites.HEIGHT - len(facts))
+    facts = (facts + [()] * sprites.HEIGHT)[: sprites.HEIGHT]
     rows = sprites.sprite(s.look, s.pose, step)
     return [(bar, (f"{row} ", colour), *fact) for row, fact in zip(rows, facts, strict=True)]
 

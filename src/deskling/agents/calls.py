@@ -1,0 +1,48 @@
+"""What a tool call does, in the little that is stored of it."""
+
+import re
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from deskling.agents.payloads import fingerprint
+from deskling.core import shield
+from deskling.core.session import Call
+from deskling.core.text import one_line
+
+MOST_EDITS = 20
+PATCHED = re.compile(r"^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+?)\r?$", re.MULTILINE)
+
+
+def running(call: Call, command: object, blind: bool = False) -> Call:
+    """`blind` if the call's end will not tell the command's exit code, as for one sent to the background."""
+    if not isinstance(command, str):
+        return call
+    call = replace(call, command=fingerprint(command.strip()), deed=shield.deed(command))
+    return unread(call) if blind else call
+
+
+def unread(call: Call) -> Call:
+    if call.deed in ("test", "commit"):
+        return replace(call, deed="unread_test" if call.deed == "test" else "")
+    return call
+
+
+def editing(call: Call, paths: Iterable[object]) -> Call:
+    return replace(call, edits=storable(paths))
+
+
+def storable(paths: Iterable[object]) -> tuple[str, ...]:
+    texts = (path for path in paths if isinstance(path, str) and 0 < len(path) <= 1024)
+    return tuple(path.encode(errors="replace").decode() for path in texts)[:MOST_EDITS]
+
+
+def patched(patch: object) -> list[str]:
+    """The files in an `apply_patch` text."""
+    return PATCHED.findall(patch) if isinstance(patch, str) else []
+
+
+def last_line(message: object) -> str:
+    """The last that has words in it, which leaves out a closing code fence."""
+    lines = message[-4000:].splitlines() if isinstance(message, str) else []
+    return next((one_line(line, 160) for line in reversed(lines) if re.search(r"\w", line)), "")

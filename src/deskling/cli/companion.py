@@ -1,0 +1,148 @@
+"""The companion's commands. The hub holds what they change, so they start it if need be."""
+
+import time
+from contextlib import closing
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from deskling import client, config, nest, processes
+from deskling.cli.asking import agreed, say
+from deskling.cli.explain import fetch, print_json
+from deskling.core import events as e
+from deskling.core.buddy.record import Buddy, level
+from deskling.core.commands import Command
+from deskling.core.companion.brain import Mode
+from deskling.core.companion.keep import FOOD, Keep, Tally
+from deskling.core.looks import Hat
+from deskling.core.views import SessionView
+from deskling.errors import DesklingError
+from deskling.far.disk import Disk, write_atomically
+from deskling.home import Home
+
+MODES: dict[Mode, str] = {
+    "follow": "it comes for you, acts out its skills and collects loot",
+    "assist": "it comes only for requests, and acts out its skills",
+    "collect": "it only collects loot",
+    "stay": "it stays where it is",
+}
+
+
+class Export(Struct):
+    format: Literal["deskling-buddy"]
+    version: int
+    buddy: Buddy
+    earned: Tally
+    keep: Keep
+
+
+def _after(home: Home, *commands: Command) -> Any:
+    processes.ensure_hub(home)
+    for command in commands:
+        client.call(home, "/v1/commands", command)
+    return fetch(home, "/v1/companion")
+
+
+def feed(home: Home) -> None:
+    before, now = _after(home), _after(home, e.Fed())
+    meal = next((item for item in FOOD if now["bag"].get(item, 0) < before["bag"].get(item, 0)), None)
+    say(f"It eats a {meal}. Energy {now['energy']}, bond {now['bond']}." if meal else "It is still chewing.")
+
+
+def bag(home: Home, take: bool, as_json: bool) -> None:
+    told = _after(home)
+    room = told["tuning"]["loot"]["bag"]
+    for drop in told["ground"] if take else ():
+        if drop["item"] not in FOOD or sum(told["bag"].values()) < room:
+            told = _after(home, e.Taken(drop["id"]))
+    if as_json:
+        print_json({name: value for name, value in told.items() if name not in ("keep", "tuning", "earned")})
+        return
+    carried = sum(told["bag"].values())
+    items = ", ".join(f"{item} × {number}" for item, number in told["bag"].items()) or "empty"
+    say(f"Bag ({carried} of {room}{', full' if carried >= room else ''}): {items}")
+    if ground := ", ".join(drop["item"] for drop in told["ground"]):
+        say(f"On the ground: {ground}. `deskling bag --take` picks up.")
+    locked = [(at, name) for name, at in told["tuning"]["unlocks"].items() if name not in told["unlocked"]]
+    coming = " Next: {1}, at {0}.".format(*min(locked)) if locked else ""
+    unlocked = ", ".join(told["unlocked"]) or "nothing yet"
+    say(f"Energy {told['energy']}. Bond {told['bond']}. Unlocked: {unlocked}.{coming}")
+
+
+def mode(home: Home, chosen: Mode | None) -> None:
+    now = _after(home, *([e.ModeChosen(chosen)] if chosen else []))["mode"]
+    say(f"{now}: {MODES[now]}. Warnings reach you in every mode.")
+
+
+def wear(home: Home, hat: Hat) -> None:
+    _after(home, e.Worn(hat))
+    say("It wears what it came with." if hat == "none" else f"It wears the {hat}.")
+
+
+def collection(home: Home, switch: str | None) -> None:
+    told = _after(home, *([e.Switched(switch.lower())] if switch else []))
+    notes = {told["switching"]: "  (once no request is open)", told["active"]: "  (active)"}
+    for name, companion in told["keep"]["met"].items():
+        say(f"{name:10} bond {companion['bond']}{notes.get(name, '')}")
+
+
+def go_next(home: Home) -> None:
+    from deskling.system.desk import open_desk
+    from deskling.system.jump import jump
+
+    sessions = msgspec.convert(fetch(home, "/v1/sessions")["sessions"], list[SessionView])
+    head = next(
+        (s for s in sessions if (s.unread or s.state == "needs_you") and not (s.hushed or s.offline)), None
+    )
+    if head is None:
+        say("Nobody needs you.")
+        return
+    say(f"{head.label}: {head.status}")
+    # Named here, it counts as seen even where its terminal can't be raised, or the next would never come.
+    client.call(home, "/v1/commands", e.Seen(head.key))
+    if not head.ended:
+        with closing(open_desk()) as desk:
+            jump(desk, head.terminal, head.host)
+
+
+def tuning(home: Home) -> None:
+    import tomlkit
+
+    say(f"# {home.tuning}\n{tomlkit.dumps(msgspec.to_builtins(config.load_tuning(home.tuning)))}")
+
+
+def _exported(home: Home) -> bytes:
+    buddy, told = nest.hatched(home), _after(home)
+    keep = msgspec.convert(told["keep"] | {"rewarded": []}, Keep)
+    return msgspec.json.format(msgspec.json.encode(Export("deskling-buddy", 1, buddy, told["earned"], keep)))
+
+
+def export(home: Home, path: Path) -> None:
+    write_atomically(path, _exported(home) + b"\n")
+    say(f"Wrote {path}. It holds the identity that your buddy hatched from, so keep it to yourself.")
+
+
+def take_in(home: Home, path: Path, yes: bool) -> None:
+    if (content := Disk().read(path)) is None:
+        raise DesklingError(f"There is no file {path}.")
+    try:
+        stored = msgspec.json.decode(content.decode("utf-8-sig"), type=dict[str, Any])
+        if msgspec.convert(stored.get("version", 1), int) > 1:
+            raise DesklingError(f"{path} is from a newer Deskling. Upgrade this one.")
+        given = msgspec.convert(stored, Export)
+        buddy = nest.tidied(given.buddy)
+    except (ValueError, RecursionError) as error:
+        raise DesklingError(f"{path} is not from `deskling export`: {error}. Nothing was changed.") from error
+    if old := nest.load(home):
+        if not agreed(f"Replace {old.name} with {buddy.name}?", yes):
+            say("Nothing was changed.")
+            return
+        backup = home.backups / f"buddy-{time.time_ns()}.json"
+        write_atomically(backup, _exported(home))
+        say(f"{old.name} is kept in {backup}, which `deskling import` takes.")
+    processes.ensure_hub(home)
+    nest.put(home, buddy)
+    _after(home, e.Imported(given.keep, given.earned))
+    say(f"{buddy.name} has moved in, at level {level(given.earned)}.")

@@ -1,0 +1,172 @@
+"""How a pet gets to its slot by the pointer, and home again: `advance(walker, world around it, seconds)`.
+
+Positions are a pet's centre. It never moves under the pointer or off its screen. Speeds are integrated
+exactly, so the frame rate changes only how often the pointer is looked at.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from math import cos, dist, exp, pi, sin
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from deskling.core.companion.paths import GRAZE, Area, Point, way
+from deskling.core.companion.tuning import Follow
+from deskling.core.places import Box
+
+TURN_AFTER = 60  # pixels that the pointer must go the other way before the slot changes sides
+SWING = 5.0  # how quickly the slot swings round, per second
+COMING_SPEED = 40  # pixels a second
+SPACING = 6
+ARRIVED = 0.5
+
+
+class Slot(Struct, frozen=True):
+    where: Literal["side", "below"] = "side"
+    place: int = 0  # in the line
+
+
+class Around(Struct, frozen=True, kw_only=True):
+    pointer: Point
+    size: Point
+    home: Point
+    screens: tuple[Box, ...]
+    obstacles: tuple[Box, ...] = ()
+    slot: Slot | None = None  # None sends it home
+    frozen: bool = False  # a mouse button is down, or it is paused
+    reduced_motion: bool = False
+
+
+class Walker(Struct, frozen=True):
+    at: Point
+    moving: bool = False
+    teleported: bool = False  # in the last step
+    goal: Point | None = None
+    path: tuple[Point, ...] = ()
+    pointer: Point | None = None
+    turned_at: float = 0  # the pointer's furthest x in its heading
+    side: int = 0  # 1 on the pointer's right, -1 on its left
+    angle: float = 0  # of the slot: 0 is right of the pointer, pi / 2 below it
+    holding: float = 0
+    stuck: float = 0
+
+
+def advance(walker: Walker, around: Around, seconds: float, tuning: Follow) -> Walker:
+    w = _watching(replace(walker, teleported=False, path=()), around, seconds, tuning)
+    goal = _slot(w, around, tuning) if around.slot else around.home
+    w = replace(w, goal=goal)
+    if goal is None or around.frozen or w.holding > 0:
+        return replace(w, moving=False) if goal is None else w
+    screen = _bounds(_screen_at(goal, around), around)
+    if around.slot and not w.moving:
+        leash = max(tuning.leash, dist(goal, around.pointer) + tuning.gap)
+        if dist(w.at, around.pointer) <= leash and screen.holds(w.at, GRAZE):
+            return w
+    if dist(w.at, goal) <= ARRIVED and not _under(around.pointer, around).holds(goal):
+        return replace(w, at=goal, moving=False, stuck=0)
+    far = dist(w.at, goal) > tuning.teleport or not screen.holds(w.at, GRAZE)
+    if around.reduced_motion or far or w.stuck >= tuning.stuck_after:
+        # With reduced motion it waits for the pointer to rest, or it would flicker along beside it.
+        restless = around.reduced_motion and around.slot and walker.pointer != around.pointer
+        if restless or _under(around.pointer, around).holds(goal):
+            return w
+        return replace(w, at=goal, moving=False, teleported=True, stuck=0)
+    # What it already stands in, or must stand in, is no obstacle.
+    areas = [
+        a
+        for a in (_grown(box, around) for box in around.obstacles)
+        if not a.holds(w.at) and not a.holds(goal)
+    ]
+    path = way(w.at, goal, [_under(around.pointer, around), *areas], screen)
+    if not path:
+        return replace(w, moving=True, stuck=w.stuck + seconds)
+    return replace(w, at=_along((w.at, *path), seconds, tuning), moving=True, path=path, stuck=0)
+
+
+def _watching(w: Walker, around: Around, seconds: float, tuning: Follow) -> Walker:
+    """Reads the pointer's heading, and whether it is coming for the pet."""
+    pointer, x = around.pointer, around.pointer[0]
+    if w.pointer is None:
+        side = 1 if w.at[0] >= x else -1
+        w = replace(w, pointer=pointer, turned_at=x, side=side, angle=0 if side > 0 else pi)
+    assert w.pointer
+    moved, nearer = dist(w.pointer, pointer), dist(w.pointer, w.at) - dist(pointer, w.at)
+    close = dist(pointer, w.at) < 2 * max(tuning.leash, *around.size)
+    coming = around.slot is not None and close and nearer > max(0.7 * moved, COMING_SPEED * seconds)
+    holding = tuning.hold if coming or _under(pointer, around).holds(w.at) else max(0, w.holding - seconds)
+    # It trails the pointer, so that it is never in the way of where that is going.
+    side, turned_at = w.side, w.turned_at
+    if holding > 0 or (x - turned_at) * side < 0:
+        turned_at = x
+        side = side if holding <= 0 else 1 if w.at[0] >= x else -1
+    elif abs(x - turned_at) > TURN_AFTER:
+        side, turned_at = -side, x
+    wanted = pi / 2 if around.slot and around.slot.where == "below" else 0 if side > 0 else pi
+    angle = wanted + (w.angle - wanted) * exp(-SWING * seconds)
+    angle = wanted if abs(angle - wanted) < 0.002 or around.reduced_motion else angle
+    return replace(w, pointer=pointer, turned_at=turned_at, side=side, angle=angle, holding=holding)
+
+
+def _slot(w: Walker, around: Around, tuning: Follow) -> Point | None:
+    """The first place by the pointer that is clear of it, and if possible of everything else too."""
+    clear = [
+        point for point in _places(w, around, tuning) if not _under(around.pointer, around).holds(point, 4)
+    ]
+    free = (p for p in clear if not any(_grown(box, around).holds(p) for box in around.obstacles))
+    return next(free, clear[0] if clear else None)
+
+
+def _places(w: Walker, around: Around, tuning: Follow) -> Iterator[Point]:
+    assert around.slot
+    (x, y), (width, height) = around.pointer, around.size
+    bounds = _bounds(_screen_at(around.pointer, around), around)
+    for angle in (w.angle, 0 if w.side < 0 else pi, pi / 2, -pi / 2, 0 if w.side > 0 else pi):
+        across, down = cos(angle), sin(angle)
+        reach = 1 / max(abs(across) / (width / 2 + tuning.gap), abs(down) / (height / 2 + tuning.gap))
+        back = (
+            (w.side if abs(across) < 0.5 else 1 if across > 0 else -1) * around.slot.place * (width + SPACING)
+        )
+        yield bounds.nearest((x + across * reach + back, y + down * reach))
+
+
+def _along(points: tuple[Point, ...], seconds: float, tuning: Follow) -> Point:
+    """At full speed while far, and then easing in."""
+    length, easing_from = sum(dist(*leg) for leg in pairwise(points)), tuning.speed / tuning.ease
+    running = min(seconds, max(0, length - easing_from) / tuning.speed)
+    left = (length - running * tuning.speed) * exp(-tuning.ease * (seconds - running))
+    going = length - left
+    for start, end in pairwise(points):
+        if going < dist(start, end):
+            share = going / dist(start, end)
+            return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
+        going -= dist(start, end)
+    return points[-1]
+
+
+def _screen_at(point: Point, around: Around) -> Box:
+    return min(
+        around.screens, key=lambda s: dist(point, Area(s.x, s.y, s.right - 1, s.bottom - 1).nearest(point))
+    )
+
+
+def _bounds(screen: Box, around: Around) -> Area:
+    half_width, half_height = around.size[0] / 2, around.size[1] / 2
+    return Area(
+        screen.x + half_width, screen.y + half_height, screen.right - half_width, screen.bottom - half_height
+    )
+
+
+def _grown(box: Box, around: Around) -> Area:
+    """Where the pet's centre would be if the pet overlapped the box."""
+    half_width, half_height = around.size[0] / 2, around.size[1] / 2
+    return Area(box.x - half_width, box.y - half_height, box.right + half_width, box.bottom + half_height)
+
+
+def _under(pointer: Point, around: Around) -> Area:
+    """With two pixels to spare, since a window's place is rounded."""
+    half_width, half_height = around.size[0] / 2 + 2, around.size[1] / 2 + 2
+    return Area(
+        pointer[0] - half_width, pointer[1] - half_height, pointer[0] + half_width, pointer[1] + half_height
+    )

@@ -1,0 +1,79 @@
+"""Loot and bond. Each reward has an occasion, and no occasion pays twice."""
+
+from msgspec.structs import asdict, replace
+
+from deskling.core.buddy import rules as buddy
+from deskling.core.chance import Dice, fnv1a
+from deskling.core.companion import summons
+from deskling.core.companion.brain import ALLOWS
+from deskling.core.companion.keep import FOOD, Drop, Item, Keep
+from deskling.core.companion.work import Outcome
+from deskling.core.session import Session
+from deskling.core.world import BUDDY, World
+
+MOST_REWARDED = 300
+MOST_ON_GROUND = 5
+DROPS: dict[Outcome, Item] = {"finished": "cookie", "commit": "berry", "green": "gem"}
+
+
+def bonded(world: World, source: str, now: float) -> World:
+    points, companion = getattr(world.tuning.bond, source), world.keep.companion
+    bond = companion.bond + points
+    new = [
+        name
+        for name, at in asdict(world.tuning.unlocks).items()
+        if at <= bond and name not in companion.unlocked
+    ]
+    companion = replace(companion, bond=bond, unlocked=(*companion.unlocked, *new))
+    world = replace(world, keep=world.keep.with_companion(companion).counting(f"bond_{source}", points))
+    return buddy.remark(world, "unlocked", now, new[-1]) if new else world
+
+
+def earned(world: World, s: Session, outcome: Outcome, occasion: str, now: float) -> World:
+    keep, named = world.keep, f"{s.key} {outcome} {occasion}"
+    id = f"{fnv1a(named):08x}{fnv1a(named[::-1]):08x}"
+    # Anyone on the machine can make up a public session.
+    if id in keep.rewarded or s.origin.public or not world.shows(s):
+        return world
+    lucky = outcome == "finished" and Dice.of(id).fraction() * 100 < world.tuning.loot.rare_chance
+    drop = Drop(id, "star" if lucky else DROPS[outcome], now)
+    ground = [*keep.ground, drop]
+    if len(ground) > MOST_ON_GROUND:
+        ground.remove(min(ground, key=lambda old: (old.item not in FOOD, old.at)))
+    keep = replace(keep, ground=tuple(ground), rewarded=(*keep.rewarded, id)[-MOST_REWARDED:])
+    world = replace(world, keep=keep)
+    world = bonded(world, "finished", now) if outcome == "finished" else world
+    if drop.item not in FOOD:
+        return buddy.remark(world, "found", now, drop.item)
+    newly_full = is_full(world) and sum(old.item in FOOD for old in ground) == 1
+    return buddy.remark(world, "bag_full", now) if newly_full else world
+
+
+def is_full(world: World) -> bool:
+    return world.keep.carried >= world.tuning.loot.bag
+
+
+def wanted(world: World) -> Drop | None:
+    """The common item that the active pet would collect next, were it free to."""
+    common = (drop for drop in world.keep.ground if drop.item in FOOD)
+    return None if is_full(world) else next(common, None)
+
+
+def pickup_at(world: World) -> float | None:
+    drop, mode = wanted(world), world.keep.mode
+    if drop is None or "pickup" not in ALLOWS[mode]:
+        return None
+    at = drop.at + world.tuning.loot.pickup_after
+    # Going to the user comes first, and then it is not back until they have seen to it.
+    return None if mode == "follow" and summons.comes_at(world, BUDDY) <= at else at
+
+
+def collected(world: World, now: float) -> World:
+    while (at := pickup_at(world)) is not None and at <= now and (drop := wanted(world)):
+        world = replace(world, keep=bagged(world.keep, drop))
+    return world
+
+
+def bagged(keep: Keep, drop: Drop) -> Keep:
+    bag = {**keep.bag, drop.item: keep.bag.get(drop.item, 0) + 1}
+    return replace(keep, bag=bag, ground=tuple(d for d in keep.ground if d != drop)).counting("pickups")

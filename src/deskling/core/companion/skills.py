@@ -1,0 +1,121 @@
+"""When a pet acts a skill out, why it did not, and when a request is called out."""
+
+from math import inf
+
+from msgspec.structs import replace
+
+from deskling.core.buddy.mood import Clock
+from deskling.core.companion import alerts
+from deskling.core.companion.brain import ALLOWS, Mode
+from deskling.core.companion.tuning import SkillName, Tuning
+from deskling.core.session import Attempt, Request, Session
+from deskling.core.world import World
+
+CAREFUL = "Read this one carefully."
+
+
+def hindrance(
+    skill: SkillName, *, mode: Mode, energy: float, since_fired: float, tuning: Tuning, distance: float = 0
+) -> str | None:
+    """Why a pet can't act this skill out now, if it can't."""
+    if "assist" not in ALLOWS[mode]:
+        return "wrong mode"
+    if 0 <= since_fired < getattr(tuning.cooldowns, skill):
+        return "cooling down"
+    if distance > tuning.skills.reach:
+        return "too far"
+    return "out of energy" if energy < tuning.skills.cost else None
+
+
+def attempted(world: World, s: Session, now: float, spreads: bool = True) -> World:
+    """Each skill is tried once for each thing that it has to tell. `s` is in `world`."""
+    if not world.shows(s):
+        return world
+    collided, due = False, dict[SkillName, tuple[str, str]]()
+    for alert in alerts.alerts(world, s, Clock(now)):
+        # Health falls all the time, so only each further tenth is news.
+        due.setdefault(
+            alert.skill, (f"{alerts.health(s) // 10}" if alert.skill == "heal" else alert.text, alert.text)
+        )
+    if risky := [request.id for request in s.requests if request.risky]:
+        due["shield"] = (risky[-1], CAREFUL)
+    for skill, (occasion, text) in due.items():
+        last, keep = s.attempts.get(skill, Attempt()), world.keep
+        if last.occasion == occasion:
+            continue
+        energy = keep.companion.energy_now(world.tuning, now)
+        since = now - last.fired if last.fired else inf
+        why_not = hindrance(skill, mode=keep.mode, energy=energy, since_fired=since, tuning=world.tuning)
+        attempt = Attempt(occasion, text, now, why_not or "", last.fired if why_not else now)
+        if not why_not:
+            spent = keep.companion.with_energy(-world.tuning.skills.cost, world.tuning, now)
+            world = replace(world, keep=keep.with_companion(spent).counting(skill))
+        s = replace(s, attempts={**s.attempts, skill: attempt})
+        world, collided = world.with_session(s), collided or skill == "collision"
+    for key in list(world.sessions) if collided and spreads else ():
+        world = attempted(world, world.sessions[key], now, spreads=False)
+    return world
+
+
+def out_of_reach(world: World, s: Session, skill: SkillName, now: float) -> World:
+    """Only a desktop knows where the pointer is. What was spent on the attempt is given back."""
+    attempt, tuning = s.attempts.get(skill), world.tuning
+    if attempt is None or attempt.why_not or not attempt.at <= now < attempt.at + tuning.skills.acting:
+        return world
+    keep = world.keep.with_companion(world.keep.companion.with_energy(tuning.skills.cost, tuning, now))
+    s = replace(s, attempts={**s.attempts, skill: replace(attempt, why_not="too far", fired=0)})
+    return replace(world.with_session(s), keep=keep.counting(skill, -min(1, keep.counts.get(skill, 0))))
+
+
+def acting(world: World, s: Session, clock: Clock) -> tuple[SkillName, str] | None:
+    """The skill that its pet is acting out, with its words. It stops once it is no longer true."""
+    playing = [
+        (skill, attempt)
+        for skill, attempt in s.attempts.items()
+        if skill != "call" and not attempt.why_not and clock.within(attempt.at, world.tuning.skills.acting)
+    ]
+    if not playing or world.hushed(s):
+        return None
+    true = {alert.skill for alert in alerts.alerts(world, s, clock)}
+    true |= {"shield" for request in s.requests if request.risky}
+    return next(((skill, attempt.text) for skill, attempt in playing if skill in true), None)
+
+
+def call_at(world: World, request: Request) -> float | None:
+    delays = (world.tuning.skills.sound_after, world.tuning.skills.notify_after)
+    if request.stage >= len(delays):
+        return None
+    return max(request.opened + delays[request.stage], world.last_call + world.tuning.cooldowns.call)
+
+
+def called(world: World, s: Session, now: float) -> World:
+    """Takes each request that is due a stage further. `s` is in `world`."""
+    for request in s.requests:
+        if (due := call_at(world, request)) is None or due > now:
+            continue
+        why_not, stage = _silenced(world, s, now), request.stage + 1
+        raised = replace(request, stage=stage, called=request.called if why_not else stage)
+        fired = s.attempts.get("call", Attempt()).fired if why_not else now
+        attempts = {
+            **s.attempts,
+            "call": Attempt(request.id, ("a sound", "a notification")[stage - 1], now, why_not, fired),
+        }
+        s = replace(s, requests=tuple(raised if r is request else r for r in s.requests), attempts=attempts)
+        world = world.with_session(s)
+        if not why_not:
+            world = replace(world, last_call=now, keep=world.keep.counting("call"))
+    return world
+
+
+def _silenced(world: World, s: Session, now: float) -> str:
+    settings = world.settings
+    if settings.quiet_hours:
+        start, end = (
+            int(t.partition(":")[0]) * 60 + int(t[-2:])
+            for t in settings.quiet_hours.replace(" ", "").split("-")
+        )
+        if ((now + world.utc_offset) // 60 - start) % 1440 < (end - start) % 1440:
+            return "quiet hours"
+    if settings.do_not_disturb or not settings.call:
+        return "do not disturb" if settings.do_not_disturb else "switched off"
+    return "its pet is away" if world.hushed(s) or s.offline or not world.shows(s) else ""

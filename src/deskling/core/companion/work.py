@@ -1,0 +1,104 @@
+"""What a session was seen to do, for its receipt and for the skills."""
+
+import posixpath
+import re
+from typing import Literal
+
+from msgspec.structs import replace
+
+from deskling.core import events as e
+from deskling.core.session import Call, Session, Work
+from deskling.core.text import count, duration
+from deskling.core.views import Receipt
+
+MOST_FILES = 200
+MOST_COMMANDS = 20
+Outcome = Literal["finished", "green", "commit"]
+
+
+def located(s: Session, path: str) -> str:
+    if re.match(r"[A-Za-z]:[\\/]", path):
+        return path.replace("\\", "/")
+    folder = s.origin.project.folder.removeprefix(f"{s.origin.host}:")
+    return posixpath.normpath(posixpath.join(folder.replace("\\", "/"), path))
+
+
+def tracked(before: Session, s: Session, event: e.SessionEvent, now: float) -> tuple[Session, Outcome | None]:
+    work = s.work
+    if s.turn == "running" and (before.turn != "running" or before.turn_id != s.turn_id):
+        prompt = isinstance(event, e.PromptSubmitted)
+        # A turn that a background task's end starts is more of the same job.
+        if not before.tasks or (isinstance(event, e.PromptSubmitted) and event.typed):
+            work = Work(now if prompt else 0, red=work.red, touched=work.touched, disturbed=work.disturbed)
+    outcome: Outcome | None = None
+    # A tool that was cut short with its turn has not gone well, whatever its end says.
+    cut_short = s.turn in ("interrupted", "failed")
+    if (
+        isinstance(event, e.ToolEnded)
+        and not cut_short
+        and event.call.id not in set(before.finished_calls) - {""}
+    ):
+        call = next((call for call in before.calls if call.id == event.call.id), event.call)
+        call = event.call if event.call.command or event.call.edits else call
+        work, outcome = _ended(s, work, call, event.failed, now)
+    if isinstance(event, e.TurnEnded) and event.last_line and s.turn == "ended":
+        work = replace(work, last_line=event.last_line)
+    if s.turn == "ended" and s.has_result and not (before.turn == "ended" and not before.delegated):
+        outcome = "finished"
+    return (s if work == s.work else replace(s, work=work)), outcome
+
+
+def _ended(s: Session, work: Work, call: Call, failed: bool, now: float) -> tuple[Work, Outcome | None]:
+    if call.command:
+        failing = {command: times for command, times in work.failing.items() if command != call.command}
+        failing |= {call.command: work.failing.get(call.command, 0) + 1} if failed else {}
+        work = replace(work, failing=dict(list(failing.items())[-MOST_COMMANDS:]))
+    if call.edits and not failed:
+        paths = [located(s, path) for path in call.edits]
+        touched = {path: at for path, at in work.touched.items() if path not in paths} | dict.fromkeys(
+            paths, now
+        )
+        files = tuple(dict.fromkeys((*work.files, *paths)))[:MOST_FILES]
+        work = replace(
+            work, files=files, touched=dict(list(touched.items())[-MOST_FILES:]), edited_since=True
+        )
+    match call.deed:
+        case "test":
+            turned = work.red and not failed
+            work = replace(work, tests="failed" if failed else "passed", edited_since=False, red=failed)
+            return work, "green" if turned else None
+        case "unread_test":
+            return replace(work, tests="ran", edited_since=False), None
+        case "disturb" if not failed:
+            return replace(work, disturbed=now), None
+        case "commit" if not failed:
+            return work, "commit"
+    return work, None
+
+
+def receipt(s: Session, private: bool) -> Receipt | None:
+    if s.turn != "ended" or s.state not in ("done", "background"):
+        return None
+    work, root = s.work, located(s, ".") + "/"
+    files = tuple(path.removeprefix(root) for path in work.files)
+    seconds = max(0, s.turn_at - work.began) if work.began else None
+    return Receipt(seconds, files, work.tests, work.edited_since, "" if private else work.last_line)
+
+
+def words(receipt: Receipt) -> str:
+    """Such as "took 3 min · edited a.py, b.py · tests passed after the last edit"."""
+    names = ", ".join(map(posixpath.basename, receipt.files))
+    edited = f"edited {names if len(names) <= 40 else count(len(receipt.files), 'file')}"
+    tests = {"": "no test run seen", "ran": "tests ran, result unseen"}.get(receipt.tests)
+    tests = tests or f"tests {receipt.tests}"
+    if receipt.tests and receipt.files:
+        tests += ", but before the last edit" if receipt.edited_since else " after the last edit"
+    took = "start not seen" if receipt.seconds is None else f"took {duration(receipt.seconds)}"
+    return " · ".join([took, edited if receipt.files else "no edits seen", tests])
+
+
+def glance(receipt: Receipt) -> str:
+    """The one thing to know before trusting it, if anything was seen."""
+    if receipt.files and (not receipt.tests or receipt.edited_since):
+        return f"{count(len(receipt.files), 'file')}, no test seen"
+    return {"passed": "tests passed", "failed": "tests FAILED"}.get(receipt.tests, "")

@@ -1,0 +1,55 @@
+"""What is worth remembering of a change, for the recap."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from deskling.core import events as e
+from deskling.core.companion import work
+from deskling.core.session import Session
+from deskling.core.world import World
+
+
+class Note(Struct, frozen=True):
+    kind: Literal["done", "error", "request", "seen", "prompt"]
+    session: str
+    label: str
+    what: str = ""  # the receipt, the error, or the tool that was asked for
+    how: str = ""  # the agent's last line; or allowed, denied, or closed with no decision of ours
+    where: str = ""  # the surface that decided
+    waited: float = 0  # on the user
+
+
+def notes(before: World, after: World, event: e.Event, now: float) -> Iterator[Note]:
+    keys = [event.session] if isinstance(event, e.SessionEvent) else before.sessions
+    for key in keys if before.sessions is not after.sessions else ():
+        old, new = before.sessions.get(key), after.sessions.get(key)
+        if old is not None and old is not new and before.shows(old):
+            yield from _notes(old, new, event, now)
+
+
+def _notes(old: Session, new: Session | None, event: e.Event, now: float) -> Iterator[Note]:
+    origin = old.origin
+    about = (old.key, (origin.project.name or origin.agent) + (f" @ {origin.host}" if origin.host else ""))
+    still = {request.id for request in new.requests} if new else set()
+    # One that gives way to a fuller account of itself is still the same request.
+    for request in () if isinstance(event, e.RequestOpened) else old.requests:
+        if request.id not in still:
+            how, where = "closed", "its own prompt"
+            if isinstance(event, e.Answered):
+                how, where = "allowed" if event.allowed else "denied", event.where
+            elif new is None or isinstance(event, e.TimePassed):
+                where = "no answer"
+            yield Note(
+                "request", *about, request.tool or request.kind, how, where, max(0, now - request.opened)
+            )
+    if old.unread is not None and old.has_result and not (new and new.unread is not None):
+        yield Note("seen", *about, waited=max(0, now - old.unread))
+    if isinstance(event, e.PromptSubmitted) and event.typed:
+        yield Note("prompt", *about)
+    if new and new.has_result and (not old.has_result or old.turn != new.turn) and old.turn_at != new.turn_at:
+        if receipt := work.receipt(new, private=False):
+            yield Note("done", *about, work.words(receipt), receipt.last_line)
+        elif new.turn == "failed":
+            yield Note("error", *about, new.error)

@@ -1,0 +1,101 @@
+"""Deleting many files at once, and ruining disks and permissions."""
+
+import re
+from collections.abc import Iterator
+
+from deskling.core.shield.calls import PIPED, Call, found
+from deskling.core.shield.options import options
+from deskling.core.shield.paths import Place, Surroundings
+from deskling.core.shield.words import unknown
+from deskling.core.text import one_line
+
+# `rm -rf` is often given plain files, which are no worse off than without `-r`.
+ONE_FILE = re.compile(
+    r"[^*?$`]+\.(json|lock|lockb|ya?ml|toml|txt|log|md|csv|xml|html|css|py|[jt]sx?|sh|out|pid|bak|png|jpg|"
+    r"zip|tgz|gz|whl|deb|jar)"
+)
+DATABASE = re.compile(r"(?!test).*\.(db|sqlite3?|duckdb|tfstate)")
+DISK = re.compile(r"/dev/(r?disk|[shv]d[a-z]|xvd|nvme|mmcblk|mapper/|md\d|dm-|loop\d|\$)")
+FORMATTERS = {
+    "mkfs",
+    "mke2fs",
+    "mkswap",
+    "wipefs",
+    "blkdiscard",
+    "shred",
+    "fdisk",
+    "sfdisk",
+    "sgdisk",
+    "parted",
+}
+RSYNC_VALUED = "-e --rsh --exclude --include --exclude-from --filter -f"
+
+
+def deletes(call: Call, around: Surroundings) -> Iterator[str]:
+    given = options(call.args, RSYNC_VALUED if call.name == "rsync" else "-n -s" * (call.name == "shred"))
+    if given.has("--help"):
+        return
+    if call.name in ("rm", "rimraf", "shred", "unlink"):
+        recursive = call.name == "rimraf" or given.has("-r -R --recursive")
+        for operand in filter(None, given.operands):
+            origin = call.origins.get(operand)
+            listed = origin.listed() if origin else [operand]
+            for path in [operand] if listed == [PIPED] else listed:
+                place = Place(path, call.folder, around)
+                yield from removal(place, recursive or (bool(origin) and unknown(path)))
+                if call.name == "shred" and not place.disposable and not DISK.match(place.path):
+                    yield f"Overwrites {place} beyond recovery."
+    elif call.name == "find" and "-delete" in call.args:
+        for path in found(call.args):
+            yield from removal(Place(path, call.folder, around), recursive=True)
+    elif call.name == "rsync" and given.operands and not given.has("-n --dry-run"):
+        target = given.operands[-1]
+        place = Place(target.partition(":")[2] or target, call.folder, around)
+        if any(flag.startswith("--del") for flag in given.flags) and (":" in target or not place.disposable):
+            yield f"Deletes whatever in {one_line(target) if ':' in target else place} is not in the source."
+
+
+def removal(place: Place, recursive: bool) -> Iterator[str]:
+    if place.disposable:
+        return
+    root, searched, pattern = place.path.partition("**/")
+    if PIPED in place.path:
+        yield "Deletes every file in a list that is only known when it runs."
+    elif searched:
+        what = "files anywhere" if pattern == "*" else f"every {one_line(pattern, 40)}"
+        yield f"Deletes {what} under {place.shown(root[:-1] or root or '.')}."
+    elif place.name in ("*", ".*", "*.*"):
+        yield f"Deletes everything in {place.shown(place.path.rpartition('/')[0] or place.path[:-1] or '.')}."
+    elif DATABASE.fullmatch(place.name):
+        yield f"Deletes the database {place}."
+    elif recursive and unknown(place.path):
+        yield f"Deletes {place} and everything in it; that path is only known when it runs."
+    elif recursive and "*" in place.name:
+        yield f"Deletes everything that matches {place}."
+    elif recursive and not ONE_FILE.fullmatch(place.name):
+        yield f"Deletes {place} and everything in it."
+    elif place.far_reaching:
+        yield f"Deletes {place}, which belongs to the system."
+
+
+def disks(call: Call, _: Surroundings) -> Iterator[str]:
+    targets = list(call.writes)
+    if call.name == "dd":
+        targets += [arg[3:] for arg in call.args if arg.startswith("of=")]
+    elif call.name in ("cp", "tee"):
+        targets += call.args[-1:]
+    elif call.name.partition(".")[0] in FORMATTERS:
+        if not {"-l", "--list", "print", "-p", "--print"} & set(call.args):
+            targets += call.args
+    elif call.name == "diskutil" and call.args and call.args[0].lower().startswith(("erase", "zero")):
+        yield f"Erases the disk {one_line(call.args[-1])}."
+    yield from (f"Overwrites the disk {one_line(path)}." for path in targets if DISK.match(path))
+
+
+def permissions(call: Call, around: Surroundings) -> Iterator[str]:
+    if call.name in ("chmod", "chown", "chgrp") and options(call.args).has("-R --recursive"):
+        what = "permissions" if call.name == "chmod" else "owner"
+        operands = options(call.args).operands
+        for path in operands[1:] or operands:
+            if (place := Place(path, call.folder, around)).far_reaching:
+                yield f"Changes the {what} of everything in {place}."

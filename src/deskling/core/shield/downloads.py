@@ -1,0 +1,78 @@
+"""Running code straight from the network."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from deskling.core.shield.calls import Call
+from deskling.core.shield.options import options
+from deskling.core.shield.paths import joined
+from deskling.core.shield.wrappers import SHELL_VALUED, SHELLS
+from deskling.core.text import one_line
+
+FETCHERS = {"curl", "wget", "fetch", "http", "https", "xh", "iwr", "irm", "Invoke-WebRequest"}
+# Each with the flags that give it its code, so that its standard input is only data.
+INTERPRETERS = {
+    "python": "-c -m",
+    "node": "-e -p --eval --print",
+    "perl": "-e -E",
+    "ruby": "-e",
+    "php": "-r",
+    "lua": "-e",
+    "pwsh": "-c",
+    "iex": "",
+}
+RUNNERS = INTERPRETERS | dict.fromkeys((*SHELLS, "source", "."), "-c")
+
+
+def downloads(calls: list[Call]) -> Iterator[tuple[Call, str]]:
+    files: dict[str, Call] = {}
+    for call in calls:
+        files |= {joined(call.folder, path): call for path in saved(call)}
+        for code in (call.program, *_code(call)):
+            if code == "-":
+                sources = list(call.upstream())
+            elif origin := call.origins.get(code):
+                sources = [origin, *origin.upstream()]
+            else:
+                # A bare program name is looked up on PATH, not in the folder.
+                file = files.get(joined(call.folder, code)) if "/" in code or code != call.program else None
+                sources = [file] if file else []
+            for source in sources:
+                if source.name in FETCHERS:
+                    yield call, f"Runs code downloaded from {_site(source)} without showing it first."
+                elif source.name in ("base64", "xxd"):
+                    yield call, "Runs encoded code, which cannot be read here."
+
+
+def saved(call: Call) -> list[str]:
+    """The files that a download is written to."""
+    if call.name not in ("curl", "wget"):
+        return []
+    flags = "-o --output" if call.name == "curl" else "-O --output-document"
+    given = options(call.args, f"{flags} -H -d -X -u")
+    if path := given.value(flags):
+        return [path, *call.writes]
+    named = call.name == "wget" or given.has("-O --remote-name")
+    return [*call.writes, *(posixpath.basename(url) for url in given.operands if named and "/" in url)]
+
+
+def _code(call: Call) -> list[str]:
+    """Where an interpreter gets its program: a text, a file, or `-` for its standard input."""
+    if call.name not in RUNNERS:
+        return []
+    inline = RUNNERS[call.name]
+    given = options(call.args, SHELL_VALUED if call.name in SHELLS else inline, leading=True)
+    if call.name in SHELLS and given.has("-n -s"):
+        return [] if given.has("-n") else ["-"]
+    if given.has(inline):
+        return [given.value(inline)]
+    return ["-" if path == "/dev/stdin" else path for path in given.operands[:1] or ["-"]]
+
+
+def _site(call: Call) -> str:
+    for pattern in (r"\w+://(?:[^/@]*@)?([^/?#]+)", r"([\w-]+\.[\w.-]+)/"):
+        for arg in call.args:
+            if match := re.match(pattern, arg):
+                return one_line(match[1], 60)
+    return "the network"

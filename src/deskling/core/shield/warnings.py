@@ -1,0 +1,54 @@
+"""Every rule, applied to every call of a line."""
+
+from collections.abc import Iterator
+
+from deskling.core.shield.calls import Call
+from deskling.core.shield.databases import statements
+from deskling.core.shield.deletes import deletes, disks, permissions
+from deskling.core.shield.downloads import downloads
+from deskling.core.shield.git import losses
+from deskling.core.shield.paths import Place, Surroundings
+from deskling.core.shield.services import services
+from deskling.core.shield.syntax import TooInvolved
+from deskling.core.shield.walk import Walk
+from deskling.core.shield.writes import inline_code, tokens, writes, written
+from deskling.core.text import one_line
+
+LONGEST, MOST = 100_000, 5
+TOO_LONG = "This command is too long, so it was not checked."
+TOO_INVOLVED = "This command is too deeply nested or involved, so it was not checked."
+MISREAD = "Part of this command could not be parsed, so it was not checked."
+RULES = (tokens, writes, disks, deletes, losses, statements, services, permissions, inline_code)
+
+
+def command_warnings(line: str, around: Surroundings) -> tuple[str, ...]:
+    if len(line) > LONGEST:
+        return (TOO_LONG,)
+    try:
+        walk = Walk(line, around.folder)
+    except TooInvolved:
+        return (TOO_INVOLVED,)
+    sentences = list(dict.fromkeys(_placed(*finding) for finding in _findings(walk.calls, around)))
+    if not walk.understood:
+        sentences.append(MISREAD)
+    if len(sentences) > MOST:
+        sentences[MOST - 1 :] = [
+            f"There are {len(sentences) - MOST + 1} more warnings; read the whole command."
+        ]
+    return tuple(sentences)
+
+
+def edit_warnings(path: str, around: Surroundings) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(written(Place(path, around.folder or ".", around))))[:MOST]
+
+
+def _findings(calls: list[Call], around: Surroundings) -> Iterator[tuple[Call, str]]:
+    yield from downloads(calls)
+    elsewhere = Surroundings(guarded=around.guarded)
+    for rule in RULES:
+        for call in calls:
+            yield from ((call, sentence) for sentence in rule(call, elsewhere if call.host else around))
+
+
+def _placed(call: Call, sentence: str) -> str:
+    return f"On {one_line(call.host, 40)}: {sentence[0].lower()}{sentence[1:]}" if call.host else sentence

@@ -1,0 +1,118 @@
+"""Reading the journal and the history back: `why`, `recap` and `replay`."""
+
+import sqlite3
+from collections.abc import Iterator
+from typing import Any, Union
+
+import msgspec
+from msgspec import Struct
+
+from deskling.core import events as e
+from deskling.core import rules
+from deskling.core.history import Note
+from deskling.core.world import World
+
+AWAY = 600  # seconds with no sign of the user
+USUAL_RECAP = 12 * 3600
+
+
+class Checkpoint(Struct, tag=True):
+    """The whole world, so that a journal whose start has been trimmed can still be replayed."""
+
+    world: World
+    restarted: bool = False  # a new hub keeps only part of the last one's
+
+
+EVENTS = tuple(kind for kind in vars(e).values() if isinstance(kind, type) and issubclass(kind, e.Event))
+ENTRY: Any = Union[(Checkpoint, *EVENTS)]
+
+
+class Step(Struct):
+    at: float
+    entry: Any
+    before: World
+    after: World  # at a checkpoint, the world that the hub really had
+
+
+def replayed(db: sqlite3.Connection) -> Iterator[Step]:
+    decoder, world = msgspec.json.Decoder(ENTRY), None
+    for at, json in db.execute("SELECT at, json FROM journal ORDER BY seq"):
+        entry = decoder.decode(json)
+        if isinstance(entry, Checkpoint):
+            yield Step(at, entry, entry.world if entry.restarted or world is None else world, entry.world)
+            world = entry.world
+        elif world is not None:
+            before, world = world, rules.step(world, entry, at)[0]
+            yield Step(at, entry, before, world)
+
+
+def recent(db: sqlite3.Connection, session: str, most: int) -> list[dict[str, Any]]:
+    """A session's last events, oldest first. Measurements would crowd the rest out."""
+    rows = db.execute(
+        """SELECT at, json FROM journal WHERE session = ? AND json NOT LIKE '{"type":"Measured"%'
+        AND json NOT LIKE '{"type":"Attended"%' ORDER BY seq DESC LIMIT ?""",
+        (session, most),
+    ).fetchall()
+    return [{"at": at, **msgspec.json.decode(json)} for at, json in reversed(rows)]
+
+
+def left_at(db: sqlite3.Connection, now: float) -> float:
+    """The start of the last long gap in what the user did."""
+    later = now
+    for (at,) in db.execute(
+        "SELECT at FROM history WHERE by_user AND at > ? ORDER BY at DESC", (now - 7 * 86_400,)
+    ):
+        if later - at >= AWAY:
+            return float(at)
+        later = at
+    return now - USUAL_RECAP
+
+
+def recap(db: sqlite3.Connection, since: float, world: World, now: float) -> dict[str, Any]:
+    rows = db.execute("SELECT at, json FROM history WHERE at > ? ORDER BY at", (since,))
+    notes = [(at, msgspec.json.decode(json, type=Note)) for at, json in rows]
+    tokens = db.execute(
+        "SELECT total(input), total(output), total(cache_read), total(cache_write)"
+        " FROM messages WHERE counted > ?",
+        (since,),
+    ).fetchone()
+    live = [s for s in world.sessions.values() if world.shows(s)]
+
+    def waited(kind: str, still: list[float]) -> float:
+        over = sum(min(note.waited, at - since) for at, note in notes if note.kind == kind)
+        return over + sum(max(0, now - max(since, began)) for began in still)
+
+    return {
+        "since": since,
+        "results": [
+            {
+                "at": at,
+                "session": n.session,
+                "label": n.label,
+                "state": n.kind,
+                "detail": n.what,
+                "last_line": n.how,
+            }
+            for at, n in notes
+            if n.kind in ("done", "error")
+        ],
+        "decisions": [
+            {
+                "at": at,
+                "session": n.session,
+                "label": n.label,
+                "tool": n.what,
+                "outcome": n.how,
+                "where": n.where,
+            }
+            | {"waited": n.waited}
+            for at, n in notes
+            if n.kind == "request"
+        ],
+        "tokens": dict(zip(("input", "output", "cache_read", "cache_write"), map(int, tokens), strict=True)),
+        "waited": {
+            "requests": waited("request", [request.opened for s in live for request in s.requests]),
+            "results": waited("seen", [s.unread or now for s in live if s.has_result]),
+        },
+        "open_requests": sum(len(s.requests) for s in live),
+    }

@@ -1,0 +1,121 @@
+"""A real pointer, and pets that come to it."""
+
+import os
+import time
+from math import dist
+
+import psutil
+import pytest
+
+from tests.desktop.test_pets import box, middle, terminal
+from tests.rig import desktop
+from tests.rig.hub import bash, decision_in, payload
+from tests.rig.needs import until
+
+
+@pytest.fixture(autouse=True)
+def stand_ins(tmp_path, monkeypatch):
+    """For the programs that would make a sound or a notification. They note how they were called."""
+    for name in ("afplay", "notify-send"):
+        (tmp_path / name).write_text(f'#!/bin/sh\nprintf "%s|" {name} "$@" >> "{tmp_path}/called"\n')
+        (tmp_path / name).chmod(0o755)
+    (tmp_path / "called").touch()
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+
+
+def tune(hub, text):
+    before = hub.http("GET", "/v1/companion")[1]["tuning"]
+    hub.home.tuning.write_text(text)
+    until(lambda: hub.http("GET", "/v1/companion")[1]["tuning"] != before)
+
+
+def pet(screen):
+    return desktop.pets(screen, 1)[0]
+
+
+def beside(screen, x, y):
+    def rests_there():
+        first = pet(screen)
+        time.sleep(0.4)
+        now = pet(screen)
+        return now == first and dist((x, y), (now.x + now.width / 2, now.y + now.height / 2)) < 180 and now
+
+    return until(rests_there, "the pet to come")
+
+
+def stays(screen, place):
+    time.sleep(1.5)
+    assert box(pet(screen)) == place
+
+
+@pytest.fixture
+def eager(hub, screen):
+    tune(hub, "[follow]\ngrace_calm = 0.5\ngrace_lively = 0.5")
+    screen.xdotool("mousemove", 400, 300)
+    return box(pet(screen))
+
+
+def test_the_pet_comes_follows_can_be_clicked_and_walks_home(hub, screen, eager):
+    _, reply = hub.ask(bash())
+    beside(screen, 400, 300)
+    screen.xdotool("mousemove", 200, 600)
+    came = beside(screen, 200, 600)
+    for share in range(1, 11):
+        target = [round(a + (b - a) * share / 10) for a, b in zip((200, 600), middle(came), strict=True)]
+        screen.xdotool("mousemove", *target)
+    screen.click(*middle(came))
+    until(lambda: desktop.window(screen, "card").x < came.x + came.width + 20, "the card to come too")
+    desktop.shoot(screen, "came")
+    desktop.click_allow(screen)
+    assert decision_in(reply) == {"behavior": "allow"}
+    until(lambda: box(pet(screen)) == eager, "the pet to go home")
+
+
+def test_a_held_button_or_a_double_click_keeps_it_where_it_is(hub, screen, eager):
+    screen.xdotool("mousedown", 1)
+    hub.ask(bash())
+    stays(screen, eager)
+    screen.xdotool("mouseup", 1)
+    came = beside(screen, 400, 300)
+    for paused in (True, False):
+        screen.xdotool("mousemove", *middle(came), "click", "--repeat", 2, "--delay", 60, 1)
+        screen.xdotool("sleep", 0.5, "mousemove", 100, 700)
+        stays(screen, box(came)) if paused else beside(screen, 100, 700)
+
+
+def test_it_does_not_come_for_the_terminal_that_has_the_focus(hub, screen, eager):
+    process, _ = terminal(screen, "agent")
+    hub.ask(bash(), CLAUDE_PID=until(psutil.Process(process.pid).children)[0].pid)
+    stays(screen, eager)
+    terminal(screen, "elsewhere")
+    beside(screen, 400, 300)
+
+
+def test_too_far_it_teleports_and_the_overlay_shows_its_slot(hub, screen, eager):
+    tune(hub, "[follow]\ngrace_calm = 0\nteleport = 300")
+    hub.configure(debug_overlay=True)
+    hub.ask(bash())
+    beside(screen, 400, 300)
+    assert hub.http("GET", "/v1/companion")[1]["keep"]["counts"]["teleports"] == 1
+    until(lambda: desktop.bounds_of(screen, desktop.window(screen, "overlay"), "#e5484d"), "the radius")
+    desktop.shoot(screen, "overlay")
+
+
+def test_rare_loot_waits_for_a_click(hub, screen):
+    tune(hub, "[loot]\nrare_chance = 100")
+    hub.hook(payload("Stop"))
+    left, top, right, bottom = until(lambda: desktop.bounds_of(screen, pet(screen), "#ffd23e"), "the star")
+    screen.click(right - 12, bottom - 10)
+    until(lambda: hub.http("GET", "/v1/companion")[1]["bag"] == {"star": 1}, "the star to be taken")
+
+
+def test_a_request_left_waiting_gets_a_sound_and_then_a_notification(hub, screen, tmp_path):
+    tune(hub, "[skills]\nsound_after = 0.2\nnotify_after = 1.5\n[cooldowns]\ncall = 0")
+    hub.ask(bash(cwd="/c/-shop"))
+    called = until(lambda: "Bash" in (text := (tmp_path / "called").read_text()) and text.split("|"))
+    assert called[0] == "afplay" and called[2:6] == [
+        "notify-send",
+        "--app-name=Deskling",
+        "--",
+        "-shop needs you",
+    ]
