@@ -1,6 +1,7 @@
 """Every test runs in a temporary home with a cleared environment, so none can reach a real agent."""
 
 import os
+import signal
 import tempfile
 from pathlib import Path
 
@@ -19,6 +20,8 @@ def pytest_configure(config):
     for name in list(os.environ):
         if name not in KEPT and not name.startswith(("DESKLING_TEST_", "PYTEST_")):
             del os.environ[name]
+    # A shell's background job ignores Ctrl-C, and so would every program that a test sends it to.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     folder = tempfile.TemporaryDirectory(prefix="deskling-tests-")
     config.add_cleanup(folder.cleanup)
     os.environ.update(environment(folder.name), LANG="C.UTF-8", QT_QPA_PLATFORM="offscreen")

@@ -240,7 +240,7 @@ def test_connecting_keeps_the_places_of_hooks_that_are_already_trusted(user_home
     # A change to any of this asks every user for trust again.
     assert first == theirs and {**hook, "command": ""} == {"type": "command", "command": "", "timeout": 3}
     assert hook["command"].endswith(
-        " codex TMUX TMUX_PANE WINDOWID || command -p cat >/dev/null; } 2>/dev/null; exit 0"
+        " codex TMUX TMUX_PANE WINDOWID || command -p cat >/dev/null; } 2>/dev/null; exit 0; }"
     )
     (user_home / ".codex/config.toml").write_text("[features]\nhooks = false")
     assert "switches our hooks off" in " ".join(deskling("doctor", check=False).stdout.split())

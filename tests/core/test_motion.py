@@ -1,5 +1,6 @@
 """Seeded properties of following."""
 
+from itertools import pairwise
 from math import dist
 
 import pytest
@@ -90,10 +91,7 @@ def test_it_trails_the_pointers_heading_and_changes_sides_smoothly():
         5,
         pointer=lambda t: glide((600, 400), (1300, 100), 1.5)(t) if t > 0.3 else (600, 400 - t * 900),
     )
-    assert (
-        steps[-1].at[0] < 1300
-        and max(dist(a.at, b.at) for a, b in zip(steps, steps[1:], strict=False)) <= 15.01
-    )
+    assert steps[-1].at[0] < 1300 and max(dist(a.at, b.at) for a, b in pairwise(steps)) <= 15.01
 
 
 def test_it_holds_still_when_the_pointer_comes_for_it():

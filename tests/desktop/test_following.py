@@ -104,7 +104,7 @@ def test_too_far_it_teleports_and_the_overlay_shows_its_slot(hub, screen, eager)
 def test_rare_loot_waits_for_a_click(hub, screen):
     tune(hub, "[loot]\nrare_chance = 100")
     hub.hook(payload("Stop"))
-    left, top, right, bottom = until(lambda: desktop.bounds_of(screen, pet(screen), "#ffd23e"), "the star")
+    _, _, right, bottom = until(lambda: desktop.bounds_of(screen, pet(screen), "#ffd23e"), "the star")
     screen.click(right - 12, bottom - 10)
     until(lambda: hub.http("GET", "/v1/companion")[1]["bag"] == {"star": 1}, "the star to be taken")
 

@@ -16,7 +16,7 @@ from deskling.core.looks import Badge, Look, Mood, Pose
 from deskling.core.session import Request, Session
 from deskling.core.terminal import Terminal
 from deskling.core.text import count
-from deskling.core.views import BuddyView, Outline, PetView, RequestView, Scene, SessionView
+from deskling.core.views import Alert, BuddyView, Outline, PetView, RequestView, Scene, SessionView
 from deskling.core.world import BUDDY, HEADLESS, Pet, World
 
 NO_CARD = Card("absent", "The terminal has the details.")
@@ -26,10 +26,11 @@ HINT_FOR = 7 * 86_400
 def scene(world: World, cards: Mapping[str, Card], clock: Clock, notices: tuple[str, ...] = ()) -> Scene:
     shown = [s for s in world.sessions.values() if world.shows(s)]
     names = labels.labels(world, shown)
-    sessions = {s.key: _session(world, s, names[s.key], clock) for s in shown}
+    collisions = alerts.Collisions(world, clock)
+    sessions = {s.key: _session(world, s, names[s.key], collisions.of(s), clock) for s in shown}
     asking = [s for s in shown if not s.offline]
     requests = {
-        r.id: _request(s, r, names[s.key], cards.get(r.id, NO_CARD), alerts.on_card(world, s, r, clock))
+        r.id: _request(s, r, names[s.key], cards.get(r.id, NO_CARD), collisions.on_card(s, r))
         for s in asking
         for r in s.requests
     }
@@ -64,7 +65,9 @@ def scene(world: World, cards: Mapping[str, Card], clock: Clock, notices: tuple[
     return Scene(sessions, requests, conduct.conducted(world, pets, sessions, clock), outline)
 
 
-def _session(world: World, s: Session, label: str, clock: Clock) -> SessionView:
+def _session(
+    world: World, s: Session, label: str, collisions: tuple[Alert, ...], clock: Clock
+) -> SessionView:
     call = labels.current_call(s) if s.state == "working" else None
     detail = s.error if s.state == "error" else call.summary if call else ""
     detail = detail or (s.occupation or "" if s.state == "working" else "")
@@ -99,7 +102,7 @@ def _session(world: World, s: Session, label: str, clock: Clock) -> SessionView:
         host=s.origin.host,
         offline=s.offline,
         quota=s.quota,
-        alerts=alerts.alerts(world, s, clock),
+        alerts=alerts.alerts(world, s, collisions),
         receipt=work.receipt(s, private),
     )
 

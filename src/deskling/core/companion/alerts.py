@@ -1,7 +1,8 @@
 """What the skills have to tell. It follows from the sessions: no mode, energy or cooldown withholds it."""
 
 import posixpath
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from deskling.core.buddy.mood import Clock
 from deskling.core.companion.work import located
@@ -11,52 +12,83 @@ from deskling.core.views import Alert
 from deskling.core.world import World
 
 JUST_DISTURBED = 60.0
+MOST_NAMED = 3
+Place = tuple[str, bool, str]  # a path, with whose it is: its host, and whether it came with no token
 
 
 def health(s: Session) -> float:
     return min(s.context.left if s.context else 100, 100 if s.quota is None else s.quota)
 
 
-def alerts(world: World, s: Session, clock: Clock) -> tuple[Alert, ...]:
-    if s.gone or s.offline:
-        return ()
-    return (*dict.fromkeys(_collisions(world, s, clock)), *_sniffed(world, s), *_low(world, s))
+def alerts(world: World, s: Session, collisions: Sequence[Alert]) -> tuple[Alert, ...]:
+    return () if s.gone or s.offline else (*collisions, *_sniffed(world, s), *_low(world, s))
 
 
-def on_card(world: World, s: Session, request: Request, clock: Clock) -> tuple[str, ...]:
-    """The collisions that allowing this request would cause."""
-    calls = [call for call in s.calls if call.id == request.call]
-    wanted = {
-        located(s, path) for edits in (request.edits, *(call.edits for call in calls)) for path in edits
-    }
-    found = []
-    for other in _neighbours(world, s):
-        if shared := wanted & _editing(world, other, clock):
-            found.append(_same_file(world, other, shared).text)
-        if request.deed == "disturb" and _same_tree(s, other) and _at_work(world, other, clock):
-            found.append(_disturbs(world, other).text)
-    return tuple(dict.fromkeys(found))
+class Collisions:
+    """Who edits what and who disturbs which tree, worked out once for all sessions."""
+
+    def __init__(self, world: World, clock: Clock) -> None:
+        self._world = world
+        self._editors: defaultdict[Place, list[Session]] = defaultdict(list)
+        self._workers: defaultdict[Place, list[Session]] = defaultdict(list)
+        self._disturbers: defaultdict[Place, list[Session]] = defaultdict(list)
+        self._editing: dict[str, set[str]] = {}
+        for s in (s for s in world.sessions.values() if not s.gone and world.shows(s)):
+            self._editing[s.key] = paths = _editing(world, s, clock)
+            for path in paths:
+                self._editors[_place(s, path)].append(s)
+            if _tree(s)[2] and (s.state in ("working", "needs_you") or s.delegated or paths):
+                self._workers[_tree(s)].append(s)
+            if _disturbing(s, clock):
+                self._disturbers[_tree(s)].append(s)
+
+    def of(self, s: Session) -> tuple[Alert, ...]:
+        disturbers = self._disturbers[_tree(s)]
+        found = self._caused(s, self._editing.get(s.key, set()), any(d.key == s.key for d in disturbers))
+        if disturbers and any(worker.key == s.key for worker in self._workers[_tree(s)]):
+            for other in _others(s, disturbers):
+                text = (
+                    f"{_named(self._world, other)} resets, stashes or switches branch in this working tree."
+                )
+                found.append(Alert("collision", "tree changing", text))
+        return tuple(found)
+
+    def on_card(self, s: Session, request: Request) -> tuple[str, ...]:
+        """Those that allowing this request would cause."""
+        edits = (request.edits, *(call.edits for call in s.calls if call.id == request.call))
+        wanted = {located(s, path) for paths in edits for path in paths}
+        return tuple(alert.text for alert in self._caused(s, wanted, request.deed == "disturb"))
+
+    def _caused(self, s: Session, paths: set[str], disturbs: bool) -> list[Alert]:
+        shared: defaultdict[str, set[str]] = defaultdict(set)
+        for path in sorted(paths):
+            for other in _others(s, self._editors[_place(s, path)]):
+                shared[other.key].add(path)
+        world = self._world
+        found = [
+            _same_file(world, world.sessions[key], paths) for key, paths in list(shared.items())[:MOST_NAMED]
+        ]
+        return found + [
+            _disturbs(world, other) for other in _others(s, self._workers[_tree(s)] if disturbs else [])
+        ]
 
 
-def _neighbours(world: World, s: Session) -> Iterator[Session]:
-    for other in world.sessions.values():
-        alike = (other.origin.host, other.origin.public) == (s.origin.host, s.origin.public)
-        if alike and other.key != s.key and not other.gone and world.shows(other):
-            yield other
+def has_just_touched(s: Session, now: float) -> bool:
+    """Only then can it have begun a collision."""
+    pending = any(thing.edits or thing.deed == "disturb" for thing in _pending(s))
+    return pending or now == s.work.disturbed or now in s.work.touched.values()
 
 
-def _collisions(world: World, s: Session, clock: Clock) -> Iterator[Alert]:
-    editing, disturbing = _editing(world, s, clock), _disturbing(s, clock)
-    at_work = _at_work(world, s, clock)
-    for other in _neighbours(world, s) if editing or disturbing or at_work else ():
-        if editing and (shared := editing & _editing(world, other, clock)):
-            yield _same_file(world, other, shared)
-        if _same_tree(s, other):
-            if disturbing and _at_work(world, other, clock):
-                yield _disturbs(world, other)
-            if at_work and _disturbing(other, clock):
-                text = f"{_named(world, other)} resets, stashes or switches branch in this working tree."
-                yield Alert("collision", "tree changing", text)
+def _others(s: Session, sessions: list[Session]) -> list[Session]:
+    return [other for other in sessions[: MOST_NAMED + 1] if other.key != s.key][:MOST_NAMED]
+
+
+def _place(s: Session, path: str) -> Place:
+    return s.origin.host, s.origin.public, path
+
+
+def _tree(s: Session) -> Place:
+    return _place(s, s.origin.project.tree or s.origin.project.folder)
 
 
 def _pending(s: Session) -> list[Call | Request]:
@@ -72,15 +104,6 @@ def _editing(world: World, s: Session, clock: Clock) -> set[str]:
 def _disturbing(s: Session, clock: Clock) -> bool:
     about_to = any(thing.deed == "disturb" for thing in _pending(s))
     return about_to or bool(s.work.disturbed and clock.within(s.work.disturbed, JUST_DISTURBED))
-
-
-def _at_work(world: World, s: Session, clock: Clock) -> bool:
-    return s.state in ("working", "needs_you") or s.delegated or bool(_editing(world, s, clock))
-
-
-def _same_tree(s: Session, other: Session) -> bool:
-    ours, theirs = (x.origin.project.tree or x.origin.project.folder for x in (s, other))
-    return ours != "" and ours == theirs
 
 
 def _named(world: World, s: Session) -> str:

@@ -36,7 +36,15 @@ def conducted(
     for id, pet in pets.items():
         charges = [world.sessions[key] for key in pet.sessions]
         act = next(
-            filter(None, ((s.key, *a) for s in charges if (a := skills.acting(world, s, clock)))), None
+            filter(
+                None,
+                (
+                    (s.key, *a)
+                    for s in charges
+                    if (a := skills.acting(world, s, sessions[s.key].alerts, clock))
+                ),
+            ),
+            None,
         )
         place, caller, due = errands.get(id, (0, None, 0))
         senses = Senses(

@@ -9,6 +9,7 @@ from deskling.core.companion import alerts
 from deskling.core.companion.brain import ALLOWS, Mode
 from deskling.core.companion.tuning import SkillName, Tuning
 from deskling.core.session import Attempt, Request, Session
+from deskling.core.views import Alert
 from deskling.core.world import World
 
 CAREFUL = "Read this one carefully."
@@ -27,12 +28,21 @@ def hindrance(
     return "out of energy" if energy < tuning.skills.cost else None
 
 
-def attempted(world: World, s: Session, now: float, spreads: bool = True) -> World:
+def attempted(world: World, s: Session, now: float) -> World:
     """Each skill is tried once for each thing that it has to tell. `s` is in `world`."""
+    collisions = alerts.Collisions(world, Clock(now)) if alerts.has_just_touched(s, now) else None
+    if not (collisions and collisions.of(s)):
+        return _attempted(world, s, (), now)
+    for other in world.sessions.values():
+        world = _attempted(world, other, collisions.of(other), now)
+    return world
+
+
+def _attempted(world: World, s: Session, collisions: tuple[Alert, ...], now: float) -> World:
     if not world.shows(s):
         return world
-    collided, due = False, dict[SkillName, tuple[str, str]]()
-    for alert in alerts.alerts(world, s, Clock(now)):
+    due: dict[SkillName, tuple[str, str]] = {}
+    for alert in alerts.alerts(world, s, collisions):
         # Health falls all the time, so only each further tenth is news.
         due.setdefault(
             alert.skill, (f"{alerts.health(s) // 10}" if alert.skill == "heal" else alert.text, alert.text)
@@ -51,9 +61,7 @@ def attempted(world: World, s: Session, now: float, spreads: bool = True) -> Wor
             spent = keep.companion.with_energy(-world.tuning.skills.cost, world.tuning, now)
             world = replace(world, keep=keep.with_companion(spent).counting(skill))
         s = replace(s, attempts={**s.attempts, skill: attempt})
-        world, collided = world.with_session(s), collided or skill == "collision"
-    for key in list(world.sessions) if collided and spreads else ():
-        world = attempted(world, world.sessions[key], now, spreads=False)
+        world = world.with_session(s)
     return world
 
 
@@ -67,7 +75,7 @@ def out_of_reach(world: World, s: Session, skill: SkillName, now: float) -> Worl
     return replace(world.with_session(s), keep=keep.counting(skill, -min(1, keep.counts.get(skill, 0))))
 
 
-def acting(world: World, s: Session, clock: Clock) -> tuple[SkillName, str] | None:
+def acting(world: World, s: Session, told: tuple[Alert, ...], clock: Clock) -> tuple[SkillName, str] | None:
     """The skill that its pet is acting out, with its words. It stops once it is no longer true."""
     playing = [
         (skill, attempt)
@@ -76,7 +84,7 @@ def acting(world: World, s: Session, clock: Clock) -> tuple[SkillName, str] | No
     ]
     if not playing or world.hushed(s):
         return None
-    true = {alert.skill for alert in alerts.alerts(world, s, clock)}
+    true = {alert.skill for alert in told}
     true |= {"shield" for request in s.requests if request.risky}
     return next(((skill, attempt.text) for skill, attempt in playing if skill in true), None)
 
