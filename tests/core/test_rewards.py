@@ -114,3 +114,10 @@ def test_a_made_up_public_session_earns_nothing():
     play = playing()
     play.send({"session_id": "x", "hook_event_name": "Stop"}, public=True)
     assert loot(play) == []
+
+
+def test_before_hatching_it_still_says_what_it_has_found():
+    play = Play()
+    run(play, "pytest", "red", failed=True)
+    run(play, "pytest", "green")
+    assert "gem" in play.pet().remark

@@ -94,6 +94,7 @@ def go_through_turns(codex, hub, pane):
     """What holds by either route."""
     pane.say("use a tool")
     hub.wait_for(state="done", unread=True, prompt="use a tool")
+    hub.wait_for_last_line()
     fresh = wire.TOKENS_IN - wire.TOKENS_CACHED
     counts = {"input": 2 * fresh, "output": 68, "cache_read": 400, "cache_write": 0, "partial": False}
     session = hub.wait_for(tokens=counts, context={"left": 80, "estimated": False})

@@ -108,6 +108,7 @@ def test_hooks_and_the_log_follow_a_session_through_every_state():
         pane = copilot.start()
         pane.say("say hello")
         done = hub.wait_for(state="done", unread=True, prompt="say hello", label="project", tokens=tokens(1))
+        hub.wait_for_last_line()
         assert done["context"]["left"] == 99 and done["terminal"]["tmux_pane"] == pane.id
 
         pane.say("think hard")

@@ -111,6 +111,7 @@ def test_turns_and_their_ends_are_followed_and_old_sessions_give_way():
 
         dsh.say(session, bash("true"))
         view = hub.wait_for(state="done", unread=True, prompt="job 00")
+        hub.wait_for_last_line()
         wanted = {"input": TOKENS_IN - TOKENS_CACHED, "cache_read": TOKENS_CACHED, "output": TOKENS_OUT}
         assert {name: view["tokens"][name] / 2 for name in wanted} == wanted
         assert view["context"] == {"left": 100, "estimated": True}

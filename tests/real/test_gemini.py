@@ -111,6 +111,7 @@ def test_turns_errors_and_interrupts_show_as_they_are():
         hub.wait_for(agent="gemini", state="idle", label="project", headless=False)
         say(pane, "list a ghost")
         done = hub.wait_for(state="done", unread=True, prompt="list a ghost", tokens=tokens(2))
+        hub.wait_for_last_line()
         assert done["context"] == {"left": 100, "estimated": True}
         assert "wince" in watcher.seen("reaction")
 

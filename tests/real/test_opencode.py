@@ -98,6 +98,7 @@ def test_turns_end_as_they_really_did_and_a_new_session_takes_over_the_pet():
         assert hub.states() == {first["id"]: "working"}
         opencode.script["be flaky"] = []
         hub.wait_for(state="done")
+        hub.wait_for_last_line()
 
         with hub.stream() as stream:
             pane.say("/compact")

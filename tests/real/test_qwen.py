@@ -100,6 +100,7 @@ def test_a_session_is_followed_through_every_way_that_a_turn_ends():
         pane.say("say hello")
         tokens = {"input": TOKENS_IN - TOKENS_CACHED, "output": TOKENS_OUT, "cache_read": TOKENS_CACHED}
         session = hub.wait_for(state="done", tokens={**tokens, "cache_write": 0, "partial": False})
+        hub.wait_for_last_line()
         assert (session["prompt"], session["context"]) == ("say hello", {"left": 99, "estimated": False})
         assert session["terminal"]["tmux_pane"] == pane.id
 

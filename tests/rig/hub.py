@@ -136,6 +136,12 @@ class Hub:
 
         return until(matching, lambda: f"{wanted} in {self.sessions()}", seconds)
 
+    def wait_for_last_line(self):
+        def lines():
+            return [s["receipt"]["last_line"] for s in self.sessions() if s["receipt"]]
+
+        until(lambda: any(lines()), lambda: f"a last line in {self.sessions()}")
+
     def stream(self):
         url = f"ws://127.0.0.1:{self.port}/v1/stream"
         return connect(url, additional_headers=client.authorization(self.home), proxy=None)

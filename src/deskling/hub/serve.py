@@ -18,7 +18,7 @@ from deskling.core.events import HubStarted
 from deskling.errors import DesklingError
 from deskling.far.disk import write_atomically
 from deskling.home import Home
-from deskling.hub import logs, sockets, status_line
+from deskling.hub import logs, shield, sockets, status_line
 from deskling.hub.folders import Folders
 from deskling.hub.here import Here
 from deskling.hub.hub import Hub
@@ -94,6 +94,7 @@ def _restore(hub: Hub, folders: Folders) -> Lookout:
     folders.watch_file(home.buddy, hub.read_buddy)
     hub.read_buddy()
     status_line.leave_resting_lines(hub)
+    shield.guarded(home)  # it loads every agent, which no hook should have to wait for
     Liveness(hub)
     lookout = Lookout(hub, Here(folders))
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from math import inf
 from pathlib import Path
 
+from deskling.agents import calls
 from deskling.agents.copilot import requests, steps, tools
 from deskling.agents.copilot.payloads import Line, Row
 from deskling.agents.payloads import Recent, rows
@@ -36,6 +37,7 @@ class Log(Transcript):
         self._asking: Recent[tuple[str, str]] = Recent(lambda: ("", ""), most=64)  # subject and subagent
         self._answered: deque[str] = deque(maxlen=8)
         self._seen: deque[int] = deque(maxlen=64)
+        self._said = ""
         self._running = False
         self._used = self._limit = 0
 
@@ -120,8 +122,10 @@ class Log(Transcript):
                 self._asking.kept.clear()
             case "user.message" if row.agentId:
                 self._background.add(Task(row.agentId, "subagent"))
+            case "assistant.message" if not row.agentId:
+                self._said = calls.last_line(data.content)
             case "user.message":
-                self._running = True
+                self._running, self._said = True, ""
                 self.prompt = self.prompt or ("" if data.source else one_line(data.content))
             case "system.notification" if not row.agentId:
                 self._running = True
@@ -134,7 +138,7 @@ class Log(Transcript):
             case "hook.end" if data.hookType == "agentStop":
                 # The hook has just said this, unless it was lost, but it knows less of what still runs.
                 self._forget("")
-                yield e.TurnEnded(key, tasks=self._background.tasks)
+                yield e.TurnEnded(key, tasks=self._background.tasks, last_line=self._said)
                 if self._background.subagents:
                     yield from (e.RequestClosed(key, subject) for subject in self._answered)
 

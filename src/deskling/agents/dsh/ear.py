@@ -27,6 +27,7 @@ class Memory(Struct):
     turn: int | None = None
     ended: int | None = None
     window: int = 0
+    said: str = ""
 
 
 class Told(Struct, frozen=True):
@@ -199,7 +200,7 @@ def _background(told: Told) -> Heard:
 def _began(told: Told, turn: p.Turn) -> Heard | None:
     if turn.turn == told.memory.ended:
         return None
-    told.memory.turn = turn.turn
+    told.memory.turn, told.memory.said = turn.turn, ""
     return told.heard(e.PromptSubmitted(told.key, turn_id=str(turn.turn), typed=False))
 
 
@@ -216,7 +217,7 @@ def _ended(told: Told, turn: p.Turn) -> Heard:
     told.memory.ended, error = turn.turn, turn.reason.error
     match turn.reason.kind:
         case "completed":
-            return told.heard(e.TurnEnded(told.key, str(turn.turn), told.tasks()))
+            return told.heard(e.TurnEnded(told.key, str(turn.turn), told.tasks(), last_line=told.memory.said))
         case "error":
             words = one_line(f"{error.status or ''} {error.message}", 200)
             return told.heard(e.TurnFailed(told.key, words, tentative=True))
@@ -226,6 +227,8 @@ def _ended(told: Told, turn: p.Turn) -> Heard:
 
 
 def _measured(told: Told, said: p.Said) -> Heard | None:
+    if not told.subagent and said.message.content:
+        told.memory.said = calls.last_line(said.message.content[-1].text)
     if (usage := said.usage) is None or not said.message.id:
         return None
     counts = (usage.input_tokens, usage.output_tokens, usage.cache_read_tokens, usage.cache_write_tokens)

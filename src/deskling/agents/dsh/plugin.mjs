@@ -38,8 +38,10 @@ function trimmed({ type, data, surfaceOp }) {
       if (data.source?.kind !== "user") return
       return { type, data: { source: data.source, content: data.content.map(({ text }) => ({ text })) } }
     }
-    case "assistant/message":
-      return { type, data: { message: { id: data.message.id }, usage: data.usage } }
+    case "assistant/message": {
+      const text = data.message.content?.findLast?.((block) => block.type === "text")?.text?.slice(-1000)
+      return { type, data: { message: { id: data.message.id, content: [{ text }] }, usage: data.usage } }
+    }
     case "tool/result":
       return result(data.message.content[0].toolCallId, data.message.content[0])
     case "tool/code-dispatch":

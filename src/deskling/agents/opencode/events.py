@@ -105,7 +105,9 @@ def _idle(told: Told) -> Heard | None:
 
 def _ended(told: Told) -> e.TurnEnded:
     told.memory.outlasting = tuple(told.memory.subagents.values())
-    return e.TurnEnded(told.key, told.notes.turn, told.memory.outlasting)
+    return e.TurnEnded(
+        told.key, told.notes.turn, told.memory.outlasting, last_line=calls.last_line(told.notes.said)
+    )
 
 
 def _subagent_idle(told: Told) -> Heard:

@@ -18,6 +18,7 @@ class Notes(Struct):
     input: Any = None  # of the call that a request is for
     answerable: bool = True
     cleared: bool = False
+    said: str = ""  # the end of its last reply
 
 
 class Head(Struct):

@@ -57,7 +57,7 @@ function recount(s, payload) {
 }
 
 function busy(s, type) {
-  if (!s.busy) s.turn = crypto.randomUUID()
+  if (!s.busy) Object.assign(s, { turn: crypto.randomUUID(), said: undefined })
   const status = tell(s, "session.status", { status: { type } })
   if (!s.parent && (s.prompt || !s.busy)) turnTo(s)
   if (s.prompt) send(noted(s, s.prompt))
@@ -74,7 +74,7 @@ async function idle(s) {
   s.running.clear()
   for (const [id, request] of requests) if (request.s === s) forget(id)
   if (s.parent && !rootOf(s).busy) await pause(HANDOVER)
-  if (!s.busy) recount(s, tell(s, "session.idle"))
+  if (!s.busy) recount(s, tell(s, "session.idle", {}, { said: s.said }))
 }
 
 function message(s, { id, role, time, tokens, summary, error, providerID, modelID }) {
@@ -86,7 +86,8 @@ function message(s, { id, role, time, tokens, summary, error, providerID, modelI
   send(tell(s, "message.updated", { info }, { window: windows.get(`${providerID}/${modelID}`) }))
 }
 
-function tool(s, { type, tool, callID, state }) {
+function tool(s, { type, tool, callID, state, text, time }) {
+  if (type === "text" && time?.end) s.said = text.slice(-1000) // the user's own parts have no time
   if (type !== "tool") return
   // A subagent that is resumed has no `session.created`.
   if (tool === "task" && state.metadata?.sessionId) session(state.metadata.sessionId).parent ??= s

@@ -7,7 +7,8 @@ from deskling.core.buddy.traits import Stat
 
 Topic = Literal["hello", "thanks", "praise", "farewell", "status", "level", "trouble", "other"]
 Happening = Literal["hatched", "petted", "shaken", "level_up", "finished", "failed", "tease"]
-Occasion = Topic | Happening | Literal["fed", "found", "bag_full", "unlocked"]
+Keeping = Literal["fed", "found", "bag_full", "unlocked"]  # said before hatching too
+Occasion = Topic | Happening | Keeping
 
 # The first that a prompt matches. The buddy has no model behind it, so it goes by a few plain words.
 TOPICS: dict[Topic, str] = {

@@ -1,13 +1,15 @@
 """How events move the buddy."""
 
+from typing import get_args
+
 from msgspec.structs import replace
 
 from deskling.core import events as e
 from deskling.core import labels, pets
 from deskling.core.buddy import mood, temperament
 from deskling.core.buddy.life import Remark
-from deskling.core.buddy.lines import LINES, OWN_LINES, Occasion
-from deskling.core.buddy.record import level
+from deskling.core.buddy.lines import LINES, OWN_LINES, Keeping, Occasion
+from deskling.core.buddy.record import hatched_from, level
 from deskling.core.chance import Dice
 from deskling.core.companion.keep import OWN, Keep
 from deskling.core.session import Reaction, ReactionName, Session
@@ -99,7 +101,7 @@ def _may_speak(world: World) -> bool:
     """Unprompted, that is."""
     settings, asking = world.settings, any(s.requests for s in world.sessions.values())
     quiet = settings.do_not_disturb or settings.preset == "still" or asking
-    return world.buddy is not None and not world.buddy.muted and not quiet
+    return not (quiet or (world.buddy and world.buddy.muted))
 
 
 def one_shot(world: World, pet: str, name: ReactionName, seconds: float, now: float) -> World:
@@ -108,9 +110,9 @@ def one_shot(world: World, pet: str, name: ReactionName, seconds: float, now: fl
 
 
 def say(world: World, occasion: Occasion, now: float, thing: str = "") -> World:
-    buddy, life = world.buddy, world.life
-    if buddy is None:
+    if world.buddy is None and occasion not in get_args(Keeping):
         return world
+    buddy, life = world.buddy or hatched_from("", now), world.life
     lines = LINES[occasion] + OWN_LINES[buddy.traits.peak].get(occasion, ())
     unsaid = [line for line in lines if line not in life.said]
     line = Dice.of(buddy.traits.seed, now).pick(unsaid or [min(lines, key=life.said.index)])
