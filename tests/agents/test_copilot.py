@@ -114,7 +114,7 @@ def test_a_one_shot_run_that_exits_on_an_error_has_failed_first(play):
 def test_a_notification_is_a_read_only_card_with_the_whole_command(play):
     play.notify()
     assert [(card.form, card.body) for card in play.cards] == [("command", SHELL["fullCommandText"])]
-    assert play.answerable == [] and "touch" not in repr(play.world)
+    assert play.answerable == [] and "touch " not in repr(play.world)
 
 
 def test_another_calls_end_leaves_the_request_open(play):

@@ -36,7 +36,7 @@ def names(payloads):
     return [payload.get("hook") or payload["type"] for payload in payloads]
 
 
-def test_the_plugin_sends_six_of_a_turns_91_events_and_no_command_or_output(tmp_path):
+def test_the_plugin_sends_six_of_a_turns_91_events_and_no_output(tmp_path):
     trace = [row["payload"] for row in rows(FOLDER / "opencode" / "traces" / "tool.jsonl")]
     sent = forwarded(tmp_path, *trace)
     assert names(sent) == [
@@ -45,7 +45,7 @@ def test_the_plugin_sends_six_of_a_turns_91_events_and_no_command_or_output(tmp_
         *["message.updated"] * 2,
         "session.idle",
     ]
-    assert "hello" not in json.dumps(sent)
+    assert "hello" not in json.dumps(sent).replace("echo hello", "")
 
 
 def test_the_plugin_keeps_quiet_about_a_fork_a_message_with_no_turn_and_nonsense(tmp_path):

@@ -44,6 +44,15 @@ def test_the_recap_tells_results_decisions_and_waiting_and_no_command_is_stored(
     assert not any(b"SECRET" in path.read_bytes() for path in hub.home.data.rglob("*") if path.is_file())
 
 
+def test_a_request_that_is_told_again_to_a_new_hub_is_one_decision(hub):
+    hub.ask(bash())
+    hub.kill()
+    hub.start()
+    hub.hook(payload("UserPromptSubmit"))
+    hub.decide(hub.ask(bash())[0], "allow")
+    assert [made["outcome"] for made in told("recap")["decisions"]] == ["allowed"]
+
+
 @pytest.mark.parametrize(
     ("text", "at"),
     [
@@ -131,7 +140,9 @@ def test_a_buddy_moves_to_another_home_with_its_bond_and_bag_and_they_outlast_a_
         hub.hook(payload("Stop", session))
     deskling("bag", "--take")
     assert "eats a cookie" in deskling("feed").stdout
-    deskling("export", tmp_path / "buddy.json")
+    assert "is not an export" in deskling("export", hub.home.tuning, check=False).stderr
+    for _ in range(2):
+        deskling("export", tmp_path / "buddy.json")
     monkeypatch.setenv("DESKLING_HOME", str(tmp_path / "new"))
     with Hub() as new:
         deskling("hatch")

@@ -1,6 +1,6 @@
 """Seeded properties of following."""
 
-from itertools import pairwise
+from itertools import combinations, pairwise
 from math import dist
 
 import pytest
@@ -70,9 +70,7 @@ def test_the_path_is_the_same_at_15_and_60_frames_a_second(start, across, down, 
     assert dist(slow[-1].at, fast[-1].at) < 1
 
 
-@pytest.mark.parametrize(
-    ("slot", "at"), [(Slot(), (706, 400)), (Slot("below"), (600, 511)), (Slot(place=1), (868, 400))]
-)
+@pytest.mark.parametrize(("slot", "at"), [(Slot(), (706, 400)), (Slot("below"), (600, 511))])
 def test_it_comes_to_its_slot_and_then_ignores_a_trembling_hand(slot, at):
     arrived = run(Walker(HOME), replace(AROUND, slot=slot), 4)[-1]
     assert arrived.at == pytest.approx(at) and not arrived.moving
@@ -149,3 +147,18 @@ def test_the_one_intent_is_the_highest_that_the_mode_allows(senses, mode):
         "idle": True,
     }
     assert choose(senses, mode, Tuning()).intent == next(intent for intent, holds in wanted.items() if holds)
+
+
+@given(st.lists(st.tuples(st.integers(0, 1599), st.integers(0, 899)), min_size=1, max_size=3))
+def test_at_rest_each_in_a_line_stands_by_the_one_before_and_on_none(stops):
+    line = [Walker((HOME[0] - 160 * place, HOME[1])) for place in range(4)]
+    for pointer in stops:
+        for _ in range(100):
+            ahead = []
+            for place, walker in enumerate(line):
+                around = replace(AROUND, pointer=pointer, slot=Slot(place=place), ahead=tuple(ahead))
+                line[place] = walker = advance(walker, around, 1 / 15, FOLLOW)
+                ahead.append(walker.goal if walker.path else walker.at)
+        if not any(walker.holding or walker.goal is None for walker in line):
+            assert all(dist(a.at, b.at) < 210 for a, b in pairwise(line))
+            assert not any(window(a).overlap(window(b)) > 400 for a, b in combinations(line, 2))

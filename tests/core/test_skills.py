@@ -5,7 +5,7 @@ from benchmarks.shield_score import mistakes
 from deskling.core import events as e
 from deskling.core.companion import work
 from deskling.core.companion.keep import Companion
-from deskling.core.session import Context
+from deskling.core.session import Call, Context
 from tests.rig.play import Play
 
 MISSES, ALARMS = 3, 0
@@ -46,7 +46,7 @@ def test_a_waiting_pet_comes_after_its_grace_and_goes_home_when_seen_to(preset, 
     play = Play(preset=preset)
     play.tool(event)
     play.wait(grace - 0.1)
-    assert play.pet().slot is None
+    assert play.pet().slot is None and "a moment" in play.pet().reason
     play.wait(0.2)
     assert (play.pet().slot.where, play.pet().intent) == (where, intent)
     play.hook("UserPromptSubmit")
@@ -98,6 +98,7 @@ def test_a_warning_gets_through_whatever_stops_the_acting(hindered):
     request = play.tool("PermissionRequest", command="cd x && sudo rm -rf ~")
     play.apply(e.TooFar("claude:s1", "shield"))
     assert play.scene.requests[request].warnings and not play.pet().remark
+    assert play.pet().alert == "risky request" and "Deletes" in play.view().alerts[0].text
     assert play.world.sessions["claude:s1"].attempts["shield"].why_not == hindered
 
 
@@ -187,12 +188,15 @@ def test_a_request_left_waiting_is_called_out_in_any_mode_but_not_in_quiet_hours
 @pytest.mark.parametrize(
     ("steps", "words"),
     [
-        ([], "no edits seen · no test run seen"),
-        (["edit", "pytest -q"], "edited a.py · tests passed after the last edit"),
-        (["pytest", "edit"], "edited a.py · tests passed, but before the last edit"),
-        (["edit", "!npm test"], "edited a.py · tests failed after the last edit"),
-        (["pytest | tail"], "no edits seen · tests ran, result unseen"),
-        (["echo pytest"], "no edits seen · no test run seen"),
+        ([], "no test run seen · no edits seen"),
+        (["edit", "pytest -q"], "tests passed after the last edit · edited a.py"),
+        (["pytest", "edit"], "tests passed, but before the last edit · edited a.py"),
+        (["edit", "!npm test"], "tests failed after the last edit · edited a.py"),
+        (["pytest | tail"], "tests ran, result unseen · no edits seen"),
+        (["!ruff check . && pytest"], "tests or a step before failed · no edits seen"),
+        (["ruff check . && pytest"], "tests passed · no edits seen"),
+        (["!cd api && uv run pytest"], "tests failed · no edits seen"),
+        (["echo pytest"], "no test run seen · no edits seen"),
     ],
 )
 def test_a_receipt_tells_only_what_was_seen(steps, words):
@@ -207,6 +211,15 @@ def test_a_receipt_tells_only_what_was_seen(steps, words):
     play.wait(90)
     play.hook("Stop", prompt_id="p", last_assistant_message="Fixed.\n\nAll tests pass.\n```\n")
     receipt = play.view().receipt
-    assert (work.words(receipt), receipt.last_line) == (f"took 1 min · {words}", "All tests pass.")
+    assert (work.words(receipt), receipt.last_line) == (f"{words} · took 1 min", "All tests pass.")
     play.configure(privacy=True)
     assert play.view().receipt.last_line == ""
+
+
+def test_a_failure_counts_when_a_source_that_knows_less_tells_it_first():
+    play = Play()
+    play.hook("UserPromptSubmit")
+    for id in "abc":
+        play.apply(e.ToolEnded("claude:s1", Call(id, "Bash"), failed=True))
+        run(play, "ls ghost", id, failed=True)
+    assert alerts(play) == ["sniff"]

@@ -194,7 +194,7 @@ def test_a_jump_that_cannot_be_made_says_why(hub, ui):
     hub.hook(payload("Stop"))
     ui.until(lambda: ui.stage.scene.sessions)
     ui.choose("Go to its terminal", session="s1")
-    bubble = ui.until(lambda: ui.stage.bubbles.get("buddy"))
+    bubble = ui.until(lambda: ui.stage.speech.bubbles.get("buddy"))
     assert any("Nothing is known" in label.text() for label in bubble.findChildren(QLabel))
 
 

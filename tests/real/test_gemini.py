@@ -244,3 +244,19 @@ def test_nothing_of_ours_stays_on_screen_with_no_hub_or_once_deskling_is_deleted
 
     until(clean, pane.screen)
     assert not gemini.model.was_told("blocked")
+
+
+@boxed
+def test_a_request_that_was_answered_while_no_hub_ran_does_not_stay_open():
+    gemini = Gemini()
+    gemini.script["make a file"] = [shell("touch made.txt")]
+    with Hub() as hub:
+        pane = gemini.start()
+        say(pane, "make a file")
+        hub.wait_for(state="needs_you")
+        hub.kill()
+        answer(pane, "Allow once", "Enter")
+        pane.see("All done.")
+        pane.lose("esc to cancel")
+        hub.start()
+        hub.wait_for(state="working", unsure=True)

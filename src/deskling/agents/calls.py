@@ -23,8 +23,8 @@ def running(call: Call, command: object, blind: bool = False) -> Call:
 
 
 def unread(call: Call) -> Call:
-    if call.deed in ("test", "commit"):
-        return replace(call, deed="unread_test" if call.deed == "test" else "")
+    if call.deed in ("test", "last_test", "commit"):
+        return replace(call, deed="" if call.deed == "commit" else "unread_test")
     return call
 
 

@@ -15,7 +15,8 @@ from deskling.core import events as e
 from deskling.core.buddy.record import Buddy, level
 from deskling.core.commands import Command
 from deskling.core.companion.brain import Mode
-from deskling.core.companion.keep import FOOD, Keep, Tally
+from deskling.core.companion.keep import FOOD, OWN, Keep, Tally
+from deskling.core.companion.tuning import Tuning
 from deskling.core.looks import Hat
 from deskling.core.views import SessionView
 from deskling.errors import DesklingError
@@ -82,10 +83,12 @@ def wear(home: Home, hat: Hat) -> None:
 
 
 def collection(home: Home, switch: str | None) -> None:
-    told = _after(home, *([e.Switched(switch.lower())] if switch else []))
+    own = nest.load(home)
+    wanted = OWN if own and switch and switch.casefold() == own.name.casefold() else switch and switch.lower()
+    told = _after(home, *([e.Switched(wanted)] if wanted else []))
     notes = {told["switching"]: "  (once no request is open)", told["active"]: "  (active)"}
     for name, companion in told["keep"]["met"].items():
-        say(f"{name:10} bond {companion['bond']}{notes.get(name, '')}")
+        say(f"{own.name if own and name == OWN else name:10} bond {companion['bond']}{notes.get(name, '')}")
 
 
 def go_next(home: Home) -> None:
@@ -110,7 +113,11 @@ def go_next(home: Home) -> None:
 def tuning(home: Home) -> None:
     import tomlkit
 
-    say(f"# {home.tuning}\n{tomlkit.dumps(msgspec.to_builtins(config.load_tuning(home.tuning)))}")
+    values = Tuning()
+    try:
+        values = config.load_tuning(home.tuning)
+    finally:  # with a bad file, the defaults and then what is wrong
+        say(f"# {home.tuning}\n{tomlkit.dumps(msgspec.to_builtins(values))}")
 
 
 def _exported(home: Home) -> bytes:
@@ -120,6 +127,14 @@ def _exported(home: Home) -> bytes:
 
 
 def export(home: Home, path: Path) -> None:
+    if not path.parent.is_dir():
+        raise DesklingError(f"There is no folder {path.parent}.")
+    if path.exists() and not (
+        path.is_file() and b'"deskling-buddy"' in (Disk().read(path) or b'"deskling-buddy"')
+    ):
+        raise DesklingError(
+            f"{path} exists and is not an export, so it was left as it is. Name another file."
+        )
     write_atomically(path, _exported(home) + b"\n")
     say(f"Wrote {path}. It holds the identity that your buddy hatched from, so keep it to yourself.")
 

@@ -55,6 +55,7 @@ def _buddy(home: Home) -> Iterator[Finding]:
 def _hub(home: Home) -> Iterator[Finding]:
     about = msgspec.json.decode(client.call(home, "/v1/hub"))
     yield "ok", f"The hub is running on port {about['port']}."
+    yield from (("ok", f"{host} is linked.") for host in about.get("remotes", ()))
     if about["version"] != __version__:
         yield "PROBLEM", f"The hub is version {about['version']}. Run `deskling stop`, then `deskling`."
     for topic, notices in about["notices"].items():
@@ -74,6 +75,7 @@ def _any_agent(site: Site) -> Iterator[Finding]:
 def _agent(site: Site, agent: Agent) -> Iterator[Finding]:
     connected, folder = connections.of(site, agent), agent.config_folder(site)
     if agent.installed(site) and folder not in connected:
+        connections.connecting(site, agent, folder, approvals=False)  # raises what would stop that
         # With another agent connected, leaving this one out may be just what the user wants.
         chosen = not connected and connections.load(site).connections
         fix = f"Run `deskling connect {agent.name}`."

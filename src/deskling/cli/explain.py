@@ -101,7 +101,11 @@ def recap(home: Home, since: str | None, as_json: bool) -> None:
     if as_json:
         print_json(told)
         return
-    lines = [f"Since {_when(told['since'])}:", "", "Results" if told["results"] else "No turn has ended."]
+    lines = [
+        f"Since {_when(told['since'])}, {duration(time.time() - told['since'])} ago:",
+        "",
+        "Results" if told["results"] else "No turn has ended.",
+    ]
     for result in told["results"]:
         lines.append(f"  {_when(result['at'])} {result['label']}: {result['state']}. {result['detail']}")
         lines += [f"           “{result['last_line']}”"] if result["last_line"] else []

@@ -41,6 +41,6 @@ def status(home: Home, as_json: bool) -> None:
             Text(s.label),
             Text(s.status, COLOURS.get(s.state, "dim")),
             duration(time.time() - s.since),
-            Text(s.prompt[:48], "dim"),
+            Text.assemble(*((f"⚠ {alert.brief} ", "yellow") for alert in s.alerts), (s.prompt[:48], "dim")),
         )
     Console().print(table)

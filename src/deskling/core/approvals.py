@@ -112,6 +112,11 @@ def let_go(s: Session, now: float, which: Callable[[Request], bool]) -> Session:
     return replace(s, requests=tuple(requests))
 
 
+def lose(s: Session, now: float) -> Session:
+    s = let_go(s, now, lambda request: True)
+    return replace(s, requests=tuple(replace(request, lost=True) for request in s.requests))
+
+
 def enforce_holds(world: World, s: Session, now: float) -> Session:
     """Keep an agent waiting only while someone could answer."""
     settings = world.settings

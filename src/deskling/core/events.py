@@ -163,6 +163,12 @@ class Measured(SessionEvent, frozen=True):
     quota: int | None = None
 
 
+class Missed(SessionEvent, frozen=True):
+    """Its log shows that the model answered while nobody was listening, but not what came of that."""
+
+    at: float
+
+
 class HookClosed(SessionEvent, frozen=True):
     request: str
 

@@ -1,14 +1,17 @@
 """What is worth remembering of a change, for the recap."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from deskling.core import events as e
 from deskling.core.companion import work
 from deskling.core.session import Session
 from deskling.core.world import World
+
+RETOLD_WITHIN = 3.0
 
 
 class Note(Struct, frozen=True):
@@ -19,6 +22,7 @@ class Note(Struct, frozen=True):
     how: str = ""  # the agent's last line; or allowed, denied, or closed with no decision of ours
     where: str = ""  # the surface that decided
     waited: float = 0  # on the user
+    vague: bool = False  # it may go on as the session's next request
 
 
 def notes(before: World, after: World, event: e.Event, now: float) -> Iterator[Note]:
@@ -33,17 +37,16 @@ def _notes(old: Session, new: Session | None, event: e.Event, now: float) -> Ite
     origin = old.origin
     about = (old.key, (origin.project.name or origin.agent) + (f" @ {origin.host}" if origin.host else ""))
     still = {request.id for request in new.requests} if new else set()
-    # One that gives way to a fuller account of itself is still the same request.
-    for request in () if isinstance(event, e.RequestOpened) else old.requests:
+    for request in old.requests:
         if request.id not in still:
             how, where = "closed", "its own prompt"
             if isinstance(event, e.Answered):
                 how, where = "allowed" if event.allowed else "denied", event.where
             elif new is None or isinstance(event, e.TimePassed):
                 where = "no answer"
-            yield Note(
-                "request", *about, request.tool or request.kind, how, where, max(0, now - request.opened)
-            )
+            vague = request.lost or not request.tool or isinstance(event, e.RequestOpened)
+            waited = max(0, now - request.opened)
+            yield Note("request", *about, request.tool or request.kind, how, where, waited, vague)
     if old.unread is not None and old.has_result and not (new and new.unread is not None):
         yield Note("seen", *about, waited=max(0, now - old.unread))
     if isinstance(event, e.PromptSubmitted) and event.typed:
@@ -53,3 +56,19 @@ def _notes(old: Session, new: Session | None, event: e.Event, now: float) -> Ite
             yield Note("done", *about, work.words(receipt), receipt.last_line)
         elif new.turn == "failed":
             yield Note("error", *about, new.error)
+
+
+def joined(notes: Iterable[tuple[float, Note]]) -> list[tuple[float, Note]]:
+    """A request that was told again, in more detail or to a new hub, is one request with one wait."""
+    kept: dict[int, tuple[float, Note]] = {}
+    last: dict[str, int] = {}
+    for index, (at, note) in enumerate(notes):
+        if note.kind == "request":
+            if note.session in last:
+                then, earlier = kept[last[note.session]]
+                if earlier.vague and at - note.waited < then + RETOLD_WITHIN:
+                    del kept[last[note.session]]
+                    note = replace(note, waited=max(note.waited, at - then + earlier.waited))
+            last[note.session] = index
+        kept[index] = at, note
+    return list(kept.values())

@@ -121,8 +121,12 @@ def figures(view: SessionView) -> str:
 
 
 def news(view: SessionView) -> list[str]:
-    """What there is to know beside the state: warnings, then the step or the receipt."""
-    lines = [*(f"⚠ {alert.text}" for alert in view.alerts), view.detail]
-    if receipt := view.receipt:
-        lines += (work.words(receipt), receipt.last_line and f"“{receipt.last_line}”")
+    """What there is to know beside the state: its receipt, warnings, and its step or last line."""
+    receipt = view.receipt
+    lines = [
+        work.words(receipt) if receipt else "",
+        *(f"⚠ {alert.text}" for alert in view.alerts),
+        view.detail,
+    ]
+    lines.append(f"“{receipt.last_line}”" if receipt and receipt.last_line else "")
     return [line for line in lines if line]

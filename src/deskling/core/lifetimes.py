@@ -4,8 +4,8 @@ from math import inf
 
 from msgspec.structs import replace
 
+from deskling.core import approvals, pets, turns
 from deskling.core import events as e
-from deskling.core import pets, turns
 from deskling.core.session import Session
 from deskling.core.world import World
 
@@ -60,7 +60,8 @@ def link_changed(world: World, event: e.LinkChanged, now: float) -> World:
         if event.link == "closed":
             world = leave(world, s, now)
         else:
-            world = world.with_session(replace(s, offline=event.link == "down" and not s.gone))
+            down = event.link == "down" and not s.gone
+            world = world.with_session(replace(approvals.lose(s, now) if down else s, offline=down))
     # A session that is still there is met again as soon as the user opens the link anew.
     return replace(world, ended={}) if event.link == "closed" else world
 
@@ -75,6 +76,8 @@ def unsure_at(s: Session) -> float | None:
     if s.state != "working" or (s.occupation is not None and s.origin.terminal.pid):
         return None
     last = max(s.heard, s.since)
+    if s.missed:
+        return last
     if not s.calls:
         return last + UNSURE_AFTER
     return None if s.origin.terminal.pid else last + UNSURE_IN_TOOL_AFTER

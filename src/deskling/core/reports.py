@@ -84,3 +84,10 @@ def measured(s: Session, event: e.Measured, now: float) -> Session:
         prompt=s.prompt or event.prompt,
         quota=s.quota if event.quota is None else event.quota,
     )
+
+
+def missed(s: Session, event: e.Missed, now: float) -> Session:
+    if event.at <= s.heard or s.state not in ("working", "needs_you"):
+        return s
+    s = approvals.withdraw(s, now, lambda request: not request.held and not request.subagent)
+    return replace(s, missed=True, calls=tuple(call for call in s.calls if call.subagent))

@@ -25,6 +25,7 @@ class Release(Struct, frozen=True):
 SESSION_RULES: dict[Any, Callable[[Session, Any, float], Session]] = {
     **turns.RULES,
     e.StatusSeen: reports.status_seen,
+    e.Missed: reports.missed,
     e.Measured: reports.measured,
     e.Answered: approvals.answered,
     e.Attended: approvals.attended,
@@ -52,6 +53,7 @@ WHY: dict[type[e.Event], str] = {
     e.TurnInterrupted: "The turn was interrupted, or a request refused, in the terminal.",
     e.WentQuiet: "The agent says that it is back at its prompt.",
     e.StatusSeen: "The agent's own record says so.",
+    e.Missed: "It went on while Deskling was not listening, so its state is not known.",
     e.Answered: "The request was answered in Deskling.",
     e.HookClosed: "The agent took its request back.",
 }
@@ -96,9 +98,7 @@ def _apply(world: World, event: e.Event, now: float) -> World:
         case e.HubStarted():
             # The hooks that the last hub held went with it, and so did its links.
             sessions = {
-                key: replace(
-                    approvals.let_go(s, now, lambda r: True), offline=bool(s.origin.host) and not s.gone
-                )
+                key: replace(approvals.lose(s, now), offline=bool(s.origin.host) and not s.gone)
                 for key, s in world.sessions.items()
             }
             world = replace(world, looks=event.looks, audience=False, sessions=sessions)
@@ -113,7 +113,7 @@ def _apply_to_session(world: World, s: Session, event: e.SessionEvent, now: floa
         return lifetimes.leave(world, s, now) if isinstance(event, e.Seen) else world
     after = SESSION_RULES[type(event)](s, event, now)
     if isinstance(event, e.Hook):
-        after = replace(after, heard=now, unsure=False)
+        after = replace(after, heard=now, unsure=False, missed=False)
     if isinstance(event, e.PromptSubmitted) and event.typed and world.pets[s.pet].closed and world.shows(s):
         world = world.with_pet(replace(world.pets[s.pet], closed=False))
     if after.reaction != s.reaction:

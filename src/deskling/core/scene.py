@@ -27,7 +27,10 @@ def scene(world: World, cards: Mapping[str, Card], clock: Clock, notices: tuple[
     shown = [s for s in world.sessions.values() if world.shows(s)]
     names = labels.labels(world, shown)
     collisions = alerts.Collisions(world, clock)
-    sessions = {s.key: _session(world, s, names[s.key], collisions.of(s), clock) for s in shown}
+    sessions = {
+        s.key: _session(world, s, names[s.key], alerts.risks(world, s, cards) + collisions.of(s), clock)
+        for s in shown
+    }
     asking = [s for s in shown if not s.offline]
     requests = {
         r.id: _request(s, r, names[s.key], cards.get(r.id, NO_CARD), collisions.on_card(s, r))
@@ -65,9 +68,7 @@ def scene(world: World, cards: Mapping[str, Card], clock: Clock, notices: tuple[
     return Scene(sessions, requests, conduct.conducted(world, pets, sessions, clock), outline)
 
 
-def _session(
-    world: World, s: Session, label: str, collisions: tuple[Alert, ...], clock: Clock
-) -> SessionView:
+def _session(world: World, s: Session, label: str, warned: tuple[Alert, ...], clock: Clock) -> SessionView:
     call = labels.current_call(s) if s.state == "working" else None
     detail = s.error if s.state == "error" else call.summary if call else ""
     detail = detail or (s.occupation or "" if s.state == "working" else "")
@@ -102,7 +103,7 @@ def _session(
         host=s.origin.host,
         offline=s.offline,
         quota=s.quota,
-        alerts=alerts.alerts(world, s, collisions),
+        alerts=alerts.alerts(world, s, warned),
         receipt=work.receipt(s, private),
     )
 

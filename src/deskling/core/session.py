@@ -11,7 +11,7 @@ from deskling.core.terminal import Terminal
 State = Literal["needs_you", "working", "error", "background", "done", "idle"]
 Turn = Literal["none", "running", "ended", "failed", "interrupted"]
 ReactionName = Literal["happy", "wince", "celebrate", "heart", "dizzy", "shy", "dance"]
-Deed = Literal["", "test", "unread_test", "commit", "disturb"]
+Deed = Literal["", "test", "last_test", "unread_test", "commit", "disturb"]
 
 
 class Project(Struct, frozen=True):
@@ -77,6 +77,7 @@ class Request(Struct, frozen=True):
     # Set while the agent shows no prompt of its own until we let go.
     hold_until: float | None = None
     shown: float = 0  # when the terminal could first show it
+    lost: bool = False  # the hub or link that it came by has gone, so the agent may tell it again
     risky: bool = False
     deed: Deed = ""
     edits: tuple[str, ...] = ()
@@ -108,11 +109,12 @@ class Work(Struct, frozen=True, omit_defaults=True):
 
     began: float = 0  # 0 if that prompt was not heard
     files: tuple[str, ...] = ()
-    tests: Literal["", "passed", "failed", "ran"] = ""
+    tests: Literal["", "passed", "failed", "ran", "unclear"] = ""
     edited_since: bool = False
     failing: dict[str, int] = {}  # by command, since it last went well
     last_line: str = ""
     # These outlast a prompt.
+    counted: tuple[str, ...] = ()  # the latest calls
     red: bool = False
     touched: dict[str, float] = {}
     disturbed: float = 0
@@ -148,6 +150,7 @@ class Session(Struct, frozen=True):
     gone: bool = False  # only a headless run's unread result is left
     reaction: Reaction | None = None
     unsure: bool = False
+    missed: bool = False  # it has gone on unheard since its last hook
     offline: bool = False  # the link to its host is down
     occupation: str | None = None  # what a script says that it is doing
     heard: float = 0  # the last hook

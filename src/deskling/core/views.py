@@ -21,7 +21,7 @@ HINT_SECONDS = 15
 class Receipt(Struct, frozen=True):
     seconds: float | None  # None if its start was not seen
     files: tuple[str, ...]  # changed by edit tools; a command may have changed others
-    tests: Literal["", "passed", "failed", "ran"]  # `ran` with no exit code to go by
+    tests: Literal["", "passed", "failed", "ran", "unclear"]
     edited_since: bool
     last_line: str
 

@@ -66,6 +66,8 @@ class Folders:
 
     def unwatch(self, watch: Watch) -> None:
         """watchdog gives equal watches one emitter, so only the last to go may stop it."""
+        if not self._observer.should_keep_running():
+            return
         self._users -= Counter([watch.shared])
         self._observer.remove_handler_for_watch(watch.handler, watch.shared)
         if not self._users[watch.shared]:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from deskling.core import events as e
 from deskling.core import rules
-from deskling.core.history import Note
+from deskling.core.history import Note, joined
 from deskling.core.world import World
 
 AWAY = 600  # seconds with no sign of the user
@@ -69,8 +69,8 @@ def left_at(db: sqlite3.Connection, now: float) -> float:
 
 
 def recap(db: sqlite3.Connection, since: float, world: World, now: float) -> dict[str, Any]:
-    rows = db.execute("SELECT at, json FROM history WHERE at > ? ORDER BY at", (since,))
-    notes = [(at, msgspec.json.decode(json, type=Note)) for at, json in rows]
+    rows = db.execute("SELECT at, json FROM history WHERE at > ? ORDER BY at, rowid", (since,))
+    notes = joined((at, msgspec.json.decode(json, type=Note)) for at, json in rows)
     tokens = db.execute(
         "SELECT total(input), total(output), total(cache_read), total(cache_write)"
         " FROM messages WHERE counted > ?",

@@ -29,6 +29,7 @@ RECENT = 2.5  # for this long after any sign of life, keep looking
 class Lookout:
     def __init__(self, hub: Hub, machine: Watched) -> None:
         self._hub, self._machine = hub, machine
+        self._began = time.time()
         self.ears = Ears(hub, machine, self._catch_up)
         self._records: dict[tuple[str, Path], Records] = {}
         self._doors: dict[tuple[str, Path], Door] = {}
@@ -164,6 +165,9 @@ class Lookout:
         for logged in news:
             if isinstance(logged, Logged) and logged.at + skew > max(self._joined[s.key], s.turn_began):
                 hub.apply(logged.event)
+        unheard = [u.at + skew for u in news if isinstance(u, Usage) and u.at + skew < self._began]
+        if unheard and transcript.outcome is None:  # with one, a status tells the rest
+            hub.apply(e.Missed(s.key, max(unheard)))
         left = transcript.context_left(s.context_window)
         context = None if left is None else Context(left, transcript.estimated)
         hub.apply(e.Measured(s.key, context=context, prompt=transcript.prompt, quota=transcript.quota))

@@ -2,9 +2,10 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from deskling.core.buddy.mood import Clock
+from deskling.core.cards import Card
 from deskling.core.companion.work import located
 from deskling.core.session import Call, Request, Session
 from deskling.core.text import one_line
@@ -13,6 +14,7 @@ from deskling.core.world import World
 
 JUST_DISTURBED = 60.0
 MOST_NAMED = 3
+HARD_TO_UNDO = "Its request may be hard to undo."
 Place = tuple[str, bool, str]  # a path, with whose it is: its host, and whether it came with no token
 
 
@@ -20,8 +22,16 @@ def health(s: Session) -> float:
     return min(s.context.left if s.context else 100, 100 if s.quota is None else s.quota)
 
 
-def alerts(world: World, s: Session, collisions: Sequence[Alert]) -> tuple[Alert, ...]:
-    return () if s.gone or s.offline else (*collisions, *_sniffed(world, s), *_low(world, s))
+def alerts(world: World, s: Session, warned: Sequence[Alert]) -> tuple[Alert, ...]:
+    return () if s.gone or s.offline else (*warned, *_sniffed(world, s), *_low(world, s))
+
+
+def risks(world: World, s: Session, cards: Mapping[str, Card]) -> tuple[Alert, ...]:
+    risky = [request.id for request in s.requests if request.risky]
+    texts = [
+        text for id in risky if id in cards and not world.settings.privacy for text in cards[id].warnings
+    ]
+    return (Alert("shield", "risky request", " ".join(texts[:2]) or HARD_TO_UNDO),) if risky else ()
 
 
 class Collisions:
@@ -114,7 +124,7 @@ def _named(world: World, s: Session) -> str:
 def _same_file(world: World, other: Session, paths: set[str]) -> Alert:
     name = one_line(posixpath.basename(min(paths)), 60)
     more = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
-    return Alert("collision", f"shared {name}", f"{_named(world, other)} is editing {name}{more} too.")
+    return Alert("collision", f"shared {name}", f"{_named(world, other)} has been editing {name}{more} too.")
 
 
 def _disturbs(world: World, other: Session) -> Alert:

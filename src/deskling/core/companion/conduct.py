@@ -68,16 +68,38 @@ def conducted(
         views[id] = replace(
             pet,
             intent=choice.intent,
-            reason=choice.reason,
+            reason=(choice.intent == "idle" and not caller and _why_at_home(world, pet)) or choice.reason,
             slot=slot,
             paused=slot is not None and world.pets[id].paused_for == due,
-            alert=first.brief if first else "",
+            alert=first.brief if first and not _failed_its_tests(pet, sessions) else "",
             acting=(act[0], act[1]) if act else None,
             remark=act[2] if act and speaks else pet.remark,
             pose="talk" if shows_off else pet.pose,
             mode=mode,
         )
     return views
+
+
+def _failed_its_tests(pet: PetView, sessions: Mapping[str, SessionView]) -> bool:
+    """Which has the one line under it, until the user has seen that."""
+    lead = sessions[pet.sessions[0]]
+    return bool(
+        not pet.for_all and lead.unread and lead.receipt and lead.receipt.tests in ("failed", "unclear")
+    )
+
+
+def _why_at_home(world: World, pet: PetView) -> str:
+    """For one that waits for the user and has not been called to them."""
+    settings = world.settings
+    if not pet.waiting:
+        return ""
+    if summons.comes_at(world, pet.id) < inf:
+        return "It gives you a moment before it comes."
+    if settings.do_not_disturb or settings.preset == "still":
+        return f"It stays: {'do not disturb is on' if settings.do_not_disturb else 'the preset is still'}."
+    if settings.preset == "calm" and not world.sessions[pet.sessions[0]].requests:
+        return "In the calm preset only a request brings it."
+    return "Another pet is ahead of it in the queue."
 
 
 def companion_view(world: World) -> CompanionView:

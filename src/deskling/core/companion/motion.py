@@ -25,7 +25,7 @@ ARRIVED = 0.5
 
 class Slot(Struct, frozen=True):
     where: Literal["side", "below"] = "side"
-    place: int = 0  # in the line
+    place: int = 0  # in the line. `Around.ahead` says where that is
 
 
 class Around(Struct, frozen=True, kw_only=True):
@@ -35,6 +35,7 @@ class Around(Struct, frozen=True, kw_only=True):
     screens: tuple[Box, ...]
     obstacles: tuple[Box, ...] = ()
     slot: Slot | None = None  # None sends it home
+    ahead: tuple[Point, ...] = ()  # where those before it in the line stand, the first first
     frozen: bool = False  # a mouse button is down, or it is paused
     reduced_motion: bool = False
 
@@ -61,8 +62,10 @@ def advance(walker: Walker, around: Around, seconds: float, tuning: Follow) -> W
         return replace(w, moving=False) if goal is None else w
     screen = _bounds(_screen_at(goal, around), around)
     if around.slot and not w.moving:
-        leash = max(tuning.leash, dist(goal, around.pointer) + tuning.gap)
-        if dist(w.at, around.pointer) <= leash and screen.holds(w.at, GRAZE):
+        lead = around.ahead[-1] if around.ahead else around.pointer
+        leash = max(0 if around.ahead else tuning.leash, dist(goal, lead) + tuning.gap)
+        crowded = any(_taken(point, around).holds(w.at) for point in around.ahead)
+        if dist(w.at, lead) <= leash and screen.holds(w.at, GRAZE) and not crowded:
             return w
     if dist(w.at, goal) <= ARRIVED and not _under(around.pointer, around).holds(goal):
         return replace(w, at=goal, moving=False, stuck=0)
@@ -114,21 +117,32 @@ def _slot(w: Walker, around: Around, tuning: Follow) -> Point | None:
     clear = [
         point for point in _places(w, around, tuning) if not _under(around.pointer, around).holds(point, 4)
     ]
+    clear = [
+        point for point in clear if not any(_taken(other, around).holds(point) for other in around.ahead)
+    ]
     free = (p for p in clear if not any(_grown(box, around).holds(p) for box in around.obstacles))
     return next(free, clear[0] if clear else None)
 
 
 def _places(w: Walker, around: Around, tuning: Follow) -> Iterator[Point]:
-    assert around.slot
     (x, y), (width, height) = around.pointer, around.size
-    bounds = _bounds(_screen_at(around.pointer, around), around)
+    bounds = _bounds(_screen_at(around.ahead[-1] if around.ahead else around.pointer, around), around)
+    if around.ahead:
+        # The line runs on away from the pointer, and bends where it meets something.
+        (x, y), before = around.ahead[-1], (around.pointer, *around.ahead)[-2]
+        onward = 1 if x >= before[0] else -1
+        for across, down in ((onward, 0), (0, 1), (0, -1), (-onward, 0)):
+            yield bounds.nearest((x + across * (width + SPACING), y + down * (height + SPACING)))
+        return
     for angle in (w.angle, 0 if w.side < 0 else pi, pi / 2, -pi / 2, 0 if w.side > 0 else pi):
-        across, down = cos(angle), sin(angle)
-        reach = 1 / max(abs(across) / (width / 2 + tuning.gap), abs(down) / (height / 2 + tuning.gap))
-        back = (
-            (w.side if abs(across) < 0.5 else 1 if across > 0 else -1) * around.slot.place * (width + SPACING)
-        )
-        yield bounds.nearest((x + across * reach + back, y + down * reach))
+        east, south = cos(angle), sin(angle)
+        reach = 1 / max(abs(east) / (width / 2 + tuning.gap), abs(south) / (height / 2 + tuning.gap))
+        yield bounds.nearest((x + east * reach, y + south * reach))
+
+
+def _taken(other: Point, around: Around) -> Area:
+    (x, y), (width, height) = other, around.size
+    return Area(x - width, y - height, x + width, y + height)
 
 
 def _along(points: tuple[Point, ...], seconds: float, tuning: Follow) -> Point:

@@ -85,7 +85,6 @@ def acting(world: World, s: Session, told: tuple[Alert, ...], clock: Clock) -> t
     if not playing or world.hushed(s):
         return None
     true = {alert.skill for alert in told}
-    true |= {"shield" for request in s.requests if request.risky}
     return next(((skill, attempt.text) for skill, attempt in playing if skill in true), None)
 
 

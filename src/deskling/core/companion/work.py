@@ -11,6 +11,11 @@ from deskling.core.session import Call, Session, Work
 from deskling.core.text import count, duration
 from deskling.core.views import Receipt
 
+UNKNOWN = {
+    "": "no test run seen",
+    "ran": "tests ran, result unseen",
+    "unclear": "tests or a step before failed",
+}
 MOST_FILES = 200
 MOST_COMMANDS = 20
 Outcome = Literal["finished", "green", "commit"]
@@ -29,18 +34,22 @@ def tracked(before: Session, s: Session, event: e.SessionEvent, now: float) -> t
         prompt = isinstance(event, e.PromptSubmitted)
         # A turn that a background task's end starts is more of the same job.
         if not before.tasks or (isinstance(event, e.PromptSubmitted) and event.typed):
-            work = Work(now if prompt else 0, red=work.red, touched=work.touched, disturbed=work.disturbed)
+            work = Work(
+                now if prompt else 0,
+                counted=work.counted,
+                red=work.red,
+                touched=work.touched,
+                disturbed=work.disturbed,
+            )
     outcome: Outcome | None = None
     # A tool that was cut short with its turn has not gone well, whatever its end says.
     cut_short = s.turn in ("interrupted", "failed")
-    if (
-        isinstance(event, e.ToolEnded)
-        and not cut_short
-        and event.call.id not in set(before.finished_calls) - {""}
-    ):
-        call = next((call for call in before.calls if call.id == event.call.id), event.call)
-        call = event.call if event.call.command or event.call.edits else call
-        work, outcome = _ended(s, work, call, event.failed, now)
+    if isinstance(event, e.ToolEnded) and not cut_short and event.call.id not in work.counted:
+        # An end may be told by two sources, in any order, of which only one knows what the call did.
+        told = (event.call, *(call for call in before.calls if call.id == event.call.id))
+        if call := next((call for call in told if call.command or call.edits), None):
+            work, outcome = _ended(s, work, call, event.failed, now)
+            work = replace(work, counted=(*work.counted, call.id)[-MOST_COMMANDS:]) if call.id else work
     if isinstance(event, e.TurnEnded) and event.last_line and s.turn == "ended":
         work = replace(work, last_line=event.last_line)
     if s.turn == "ended" and s.has_result and not (before.turn == "ended" and not before.delegated):
@@ -63,7 +72,9 @@ def _ended(s: Session, work: Work, call: Call, failed: bool, now: float) -> tupl
             work, files=files, touched=dict(list(touched.items())[-MOST_FILES:]), edited_since=True
         )
     match call.deed:
-        case "test":
+        case "last_test" if failed:
+            return replace(work, tests="unclear", edited_since=False), None
+        case "test" | "last_test":
             turned = work.red and not failed
             work = replace(work, tests="failed" if failed else "passed", edited_since=False, red=failed)
             return work, "green" if turned else None
@@ -86,19 +97,21 @@ def receipt(s: Session, private: bool) -> Receipt | None:
 
 
 def words(receipt: Receipt) -> str:
-    """Such as "took 3 min · edited a.py, b.py · tests passed after the last edit"."""
+    """Such as "tests passed after the last edit · edited a.py, b.py · took 3 min"."""
     names = ", ".join(map(posixpath.basename, receipt.files))
     edited = f"edited {names if len(names) <= 40 else count(len(receipt.files), 'file')}"
-    tests = {"": "no test run seen", "ran": "tests ran, result unseen"}.get(receipt.tests)
+    tests = UNKNOWN.get(receipt.tests)
     tests = tests or f"tests {receipt.tests}"
     if receipt.tests and receipt.files:
         tests += ", but before the last edit" if receipt.edited_since else " after the last edit"
     took = "start not seen" if receipt.seconds is None else f"took {duration(receipt.seconds)}"
-    return " · ".join([took, edited if receipt.files else "no edits seen", tests])
+    return " · ".join([tests, edited if receipt.files else "no edits seen", took])
 
 
 def glance(receipt: Receipt) -> str:
     """The one thing to know before trusting it, if anything was seen."""
     if receipt.files and (not receipt.tests or receipt.edited_since):
         return f"{count(len(receipt.files), 'file')}, no test seen"
-    return {"passed": "tests passed", "failed": "tests FAILED"}.get(receipt.tests, "")
+    return {"passed": "tests passed", "failed": "tests FAILED", "unclear": "checks FAILED"}.get(
+        receipt.tests, ""
+    )

@@ -9,7 +9,7 @@ from deskling.core.shield.options import options
 from deskling.core.shield.syntax import TooInvolved
 from deskling.core.shield.walk import Walk
 
-Deed = Literal["", "test", "unread_test", "commit", "disturb"]
+Deed = Literal["", "test", "last_test", "unread_test", "commit", "disturb"]
 
 LOOKED_AT = 20_000
 SUITES = (
@@ -26,6 +26,7 @@ SUITE = re.compile(rf"(?:{'|'.join(SUITES)})(?: |$)")
 NOT_A_RUN = {"--help", "-h", "--version", "--collect-only", "--co", "--fixtures", "--no-run", "--dry-run"} | {
     *("--list", "-list", "--listTests", "--list-tests", "--show-only", "-DskipTests")
 }
+PREPARING = ("cd", "pushd", "source", ".", "export", "set", "echo")
 VALUED = "--prefix --filter -F -C --cwd --dir --workspace -x"
 
 
@@ -43,7 +44,14 @@ def deed(line: str) -> Deed:
         return "commit"
     if not (statuses := [call.status for call in walk.calls if _runs_tests(call)]):
         return ""
-    return "test" if whole and max(statuses) is Status.OWN and all(statuses) else "unread_test"
+    if not (whole and max(statuses) is Status.OWN and all(statuses)):
+        return "unread_test"
+    # After `lint && pytest`, success is the tests' but failure may not be.
+    gated = any(
+        call.status is Status.IMPLIED and call.name not in PREPARING and not _runs_tests(call)
+        for call in walk.calls
+    )
+    return "last_test" if gated else "test"
 
 
 def _runs_tests(call: Call) -> bool:

@@ -89,7 +89,8 @@ class Escort(QObject):
         busy = self._desk.button_down() or QApplication.activePopupWidget() is not None
         reading = any(panel.overlap(at) for panel in self._panels)
         self.walkers = {id: walker for id, walker in self.walkers.items() if id in errands}
-        for id in errands:
+        line: list[Point] = []
+        for id in sorted(errands, key=self._place):
             pet = self._pets[id]
             away_from_user = (
                 self._covered(at) or self._glances.focused.get(pet.view.sessions[0], True)
@@ -98,7 +99,10 @@ class Escort(QObject):
             )
             slot = None if away_from_user else pet.view.slot
             frozen = busy or (slot is not None and (reading or pet.view.paused or id == self.parked))
-            self._move(pet, slot, pointer, frozen, seconds)
+            self._move(pet, slot, tuple(line) if slot else (), pointer, frozen, seconds)
+            if slot and not pet.view.paused:
+                walker = self.walkers[id]
+                line.append(walker.goal if walker.path and walker.goal else walker.at)
         if self._moving() != before:
             self.changed.emit()
         self.stepped.emit()
@@ -106,17 +110,33 @@ class Escort(QObject):
             frame = LOW_POWER_MS if self._scene.outline.settings.low_power else MOVING_MS
             self._timer.start(frame if self._moving() else WAITING_MS)
 
+    def _place(self, pet: str) -> int:
+        slot = self._pets[pet].view.slot
+        return slot.place if slot else 0
+
     def _moving(self) -> set[str]:
         return {id for id, walker in self.walkers.items() if walker.path or walker.teleported}
 
-    def _move(self, pet: PetWindow, slot: Slot | None, pointer: Point, frozen: bool, seconds: float) -> None:
+    def _move(
+        self,
+        pet: PetWindow,
+        slot: Slot | None,
+        ahead: tuple[Point, ...],
+        pointer: Point,
+        frozen: bool,
+        seconds: float,
+    ) -> None:
         id, box, outline = pet.view.id, pet.box, self._scene.outline
         walker = self.walkers.get(id)
         if walker is None or math.dist(walker.at, centre(box)) > 2:  # something else has moved it
             walker = Walker(centre(box))
         choice = outline.settings.reduced_motion
         reduced = prefers_reduced_motion() if choice == "auto" else choice == "on"
-        others = (other.box for other in self._pets.values() if other is not pet and other.isVisible())
+        # Those in the line make way for each other by their order.
+        standing = (
+            other for other in self._pets.values() if not (slot and other.view.slot and not other.view.paused)
+        )
+        others = (other.box for other in standing if other is not pet and other.isVisible())
         around = Around(
             pointer=pointer,
             size=(box.width, box.height),
@@ -124,6 +144,7 @@ class Escort(QObject):
             screens=tuple(screen_boxes()),
             obstacles=(*self._panels, *others),
             slot=slot,
+            ahead=ahead,
             frozen=frozen or pet.dragging,
             reduced_motion=reduced,
         )

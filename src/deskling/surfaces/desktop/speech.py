@@ -60,6 +60,7 @@ class Speech(QObject):
                 bubble.present(scene, pet.view.sessions if pet else scene.outline.listed, theme)
                 self._floor.put_beside(bubble, beside, avoid)
                 bubble.setVisible(not covered(beside) and not any(bubble.box.overlap(box) for box in avoid))
+                bubble.raise_()
                 avoid = [*avoid, bubble.box]
         hinting = self.hint.fresh and scene.outline.hint and BUDDY in self._pets and not avoid
         if hinting:
