@@ -65,6 +65,10 @@ def advance(walker: Walker, around: Around, seconds: float, tuning: Follow) -> W
         lead = around.ahead[-1] if around.ahead else around.pointer
         leash = max(0 if around.ahead else tuning.leash, dist(goal, lead) + tuning.gap)
         crowded = any(_taken(point, around).holds(w.at) for point in around.ahead)
+        crowded |= any(
+            _grown(box, around).holds(w.at) and not _grown(box, around).holds(goal)
+            for box in around.obstacles
+        )
         if dist(w.at, lead) <= leash and screen.holds(w.at, GRAZE) and not crowded:
             return w
     if dist(w.at, goal) <= ARRIVED and not _under(around.pointer, around).holds(goal):

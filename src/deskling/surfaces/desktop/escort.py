@@ -114,6 +114,11 @@ class Escort(QObject):
         slot = self._pets[pet].view.slot
         return slot.place if slot else 0
 
+    def _yields(self, pet: PetWindow) -> bool:
+        """Those in the line make way for each other, by their order, unless they are holding still."""
+        walker = self.walkers.get(pet.view.id)
+        return bool(pet.view.slot and walker and not walker.holding and not pet.view.paused)
+
     def _moving(self) -> set[str]:
         return {id for id, walker in self.walkers.items() if walker.path or walker.teleported}
 
@@ -132,11 +137,11 @@ class Escort(QObject):
             walker = Walker(centre(box))
         choice = outline.settings.reduced_motion
         reduced = prefers_reduced_motion() if choice == "auto" else choice == "on"
-        # Those in the line make way for each other by their order.
-        standing = (
-            other for other in self._pets.values() if not (slot and other.view.slot and not other.view.paused)
-        )
-        others = (other.box for other in standing if other is not pet and other.isVisible())
+        others = [
+            o.box
+            for o in self._pets.values()
+            if o is not pet and o.isVisible() and not (slot and self._yields(o))
+        ]
         around = Around(
             pointer=pointer,
             size=(box.width, box.height),
