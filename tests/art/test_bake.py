@@ -8,10 +8,11 @@ from typing import get_args
 import pytest
 from PIL import Image, ImageChops
 
-from deskling.art.bake import bake_badge, bake_clip, draw_clip, still
 from deskling.art.clips import badge_path, load_clip, sheet_path
-from deskling.art.gallery import contact_sheet, filmstrip, wardrobe
 from deskling.core.looks import Badge, Look
+from deskling.looks.bake import bake_badge, bake_clip
+from deskling.looks.cast import film, still
+from deskling.looks.gallery import contact_sheet, filmstrip, wardrobe
 
 CAT = Look("cat", "✦", "crown")
 
@@ -40,8 +41,7 @@ def test_a_damaged_clip_is_refused_until_baked_again(tmp_path: Path, damage: str
 
 
 def test_the_two_rows_of_a_gazing_clip_add_up_to_the_still() -> None:
-    clip, sheet = draw_clip(CAT, "idle", 64)
-    body, pupils = sheet.crop((0, 0, 64, 64)), sheet.crop((0, 64, 64, 128))
+    clip, (body, *_), (pupils, *_) = film(CAT, "idle", 64)
 
     def error(picture: Image.Image) -> int:
         return ImageChops.difference(picture, still(CAT, "idle", 64)).convert("L").getextrema()[1]
@@ -65,7 +65,7 @@ def test_the_child_answers_every_job_and_outlives_bad_ones(tmp_path: Path) -> No
         {"badge": "done", "size": 19},
     ]
     lines = "not json\n" + "".join(json.dumps(job, ensure_ascii=False) + "\n" for job in jobs)
-    command = [sys.executable, "-m", "deskling.art.bake", str(tmp_path)]
+    command = [sys.executable, "-m", "deskling.looks.bake", str(tmp_path)]
     answers = subprocess.run(command, input=lines, capture_output=True, encoding="utf-8", check=True).stdout
     assert [line.partition(":")[0] for line in answers.splitlines()] == ["error"] * 4 + ["ok"] * 2
     assert load_clip(tmp_path, CAT, "blink", 32)

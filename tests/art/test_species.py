@@ -8,14 +8,14 @@ import pytest
 from PIL import Image, ImageChops
 
 from deskling.art.anatomy import SpeciesError, load_species, parse_species
-from deskling.art.bake import still
-from deskling.art.clips import SPECIES_FOLDER, look_names
+from deskling.art.clips import SPECIES_FOLDER, species_names
 from deskling.art.poses import beats
 from deskling.art.posture import Posture
 from deskling.art.props import Stage
 from deskling.art.rig import draw
 from deskling.art.sticker import render, with_rim
 from deskling.core.looks import Eye, Hat, Look, Pose
+from deskling.looks.cast import still
 
 LASTING: tuple[Pose, ...] = ("idle", "thinking", "working", "background", "needs_you", "error", "done")
 REACHES: tuple[Callable[[Posture], float], ...] = (
@@ -23,7 +23,7 @@ REACHES: tuple[Callable[[Posture], float], ...] = (
     lambda p: p.x + 1.5 * p.lean + p.tilt + 50 * p.squash + 10 * p.droop,
     lambda p: -p.x - 1.5 * p.lean - p.tilt + 50 * p.squash + 10 * p.droop,
 )
-every_species = pytest.mark.parametrize("name", look_names())
+every_species = pytest.mark.parametrize("name", species_names())
 
 
 def touches_edge(look: Look, posture: Posture) -> bool:

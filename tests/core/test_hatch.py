@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import asdict
 
-from deskling.art.clips import look_names
+from deskling.art.clips import species_names
 from deskling.core.buddy import lines, temperament
 from deskling.core.buddy.record import hatched_from
 from deskling.core.buddy.traits import SPECIES, traits_of
@@ -30,7 +30,7 @@ def test_shares_over_100_000_identities_are_the_stated_odds():
 
 
 def test_every_species_is_drawn():
-    assert set(SPECIES) == set(look_names())
+    assert set(SPECIES) == set(species_names())
 
 
 def test_an_identity_always_gets_the_same_name_and_personality():

@@ -11,7 +11,7 @@ from xml.sax.saxutils import quoteattr
 
 from deskling.art import sticker
 from deskling.art.affine import Point
-from deskling.art.clips import SPECIES_FOLDER, look_names
+from deskling.art.clips import SPECIES_FOLDER, species_names
 
 Gait = Literal["walk", "hop", "slide", "float"]
 _SIDED = ("arm", "foot", "ear", "wing")
@@ -71,8 +71,8 @@ class Species:
 
 @cache
 def load_species(name: str, shiny: bool) -> Species:
-    if name not in look_names():
-        raise SpeciesError(f"There is no species called {name!r}. Choose from {', '.join(look_names())}.")
+    if name not in species_names():
+        raise SpeciesError(f"There is no species called {name!r}. Choose from {', '.join(species_names())}.")
     try:
         return parse_species((SPECIES_FOLDER / f"{name}.svg").read_text(encoding="utf-8"), shiny)
     except (ValueError, ElementTree.ParseError) as error:

@@ -12,7 +12,9 @@ from msgspec import Struct
 from deskling.core.looks import Badge, Eye, Look, Pose
 
 VERSION = 1
+PAGE = 16  # cells to a sheet. A surface holds one sheet of a clip at a time
 SPECIES_FOLDER = Path(__file__).with_name("species")
+_DRAWN_BY = ("art", "art/solid", "art/solid/figures", "packs")
 _PNG_START = b"\x89PNG\r\n\x1a\n"
 _PNG_END = b"IEND\xaeB`\x82"
 
@@ -31,16 +33,29 @@ class Clip(Struct, frozen=True):
     frames: tuple[Frame, ...]
     gaze: float
     """How far the sheet's second row may shift, as a fraction of the side. At 0 there is no second row."""
+    rightward: tuple[Frame, ...] = ()
+    """Played in place of the mirrored `frames` on the way right."""
+    glances: tuple[int, ...] = ()
+    """Cells that look in evenly spaced directions, clockwise from straight up."""
+    fade: int = 0
+    """Milliseconds over which it fades in from the picture before it."""
+    crisp: bool = False
+    """Pixel art: never scale it smoothly."""
+
+    @property
+    def pages(self) -> int:
+        return -(-self.cells // PAGE)
 
 
-def look_names() -> tuple[str, ...]:
+def species_names() -> tuple[str, ...]:
     return tuple(sorted(file.stem for file in SPECIES_FOLDER.glob("*.svg")))
 
 
-def sheet_path(cache: Path, look: Look, pose: Pose, size: int) -> Path:
+def sheet_path(cache: Path, look: Look, pose: Pose, size: int, page: int = 0) -> Path:
     eye = get_args(Eye).index(look.eye)
     outfit = f"{look.name}-eye{eye}-{look.hat}{'-shiny' if look.shiny else ''}"
-    return art_folder(cache) / f"{outfit}-{_species_digest(look.name)}" / f"{pose}-{size}.png"
+    folder = art_folder(cache) / f"{outfit}-{look.edition or _species_digest(look.name)}"
+    return folder / f"{pose}-{size}{f'-{page}' if page else ''}.png"
 
 
 def still_path(cache: Path, look: Look, pose: Pose, size: int) -> Path:
@@ -59,22 +74,28 @@ def badge_path(cache: Path, badge: Badge, size: int) -> Path:
 
 def load_clip(cache: Path, look: Look, pose: Pose, size: int) -> Clip | None:
     """The baked clip, or None if it is missing, damaged or of another format version."""
-    sheet = sheet_path(cache, look, pose, size)
     try:
-        clip = msgspec.json.decode(sheet.with_suffix(".json").read_bytes(), type=Clip)
-        png = sheet.read_bytes()
+        index = sheet_path(cache, look, pose, size).with_suffix(".json")
+        clip = msgspec.json.decode(index.read_bytes(), type=Clip)
+        whole = all(_holds(sheet_path(cache, look, pose, size, n), clip, n) for n in range(clip.pages))
     except (OSError, ValueError, msgspec.DecodeError):
         return None
+    frames = clip.frames + clip.rightward
+    used = [*(frame.cell for frame in frames), *clip.glances]
+    plays = bool(clip.frames) and all(0 <= n < clip.cells for n in used) and all(f.ms > 0 for f in frames)
+    return clip if (clip.version, clip.size) == (VERSION, size) and whole and plays else None
+
+
+def _holds(sheet: Path, clip: Clip, page: int) -> bool:
+    png = sheet.read_bytes()
+    shape = (min(PAGE, clip.cells - page * PAGE) * clip.size, clip.size * (2 if clip.gaze else 1))
     whole = png.startswith(_PNG_START) and png.endswith(_PNG_END)
-    width, height = int.from_bytes(png[16:20]), int.from_bytes(png[20:24])
-    fits = clip.size == size and (width, height) == (clip.cells * size, size * (2 if clip.gaze else 1))
-    plays = bool(clip.frames) and all(0 <= frame.cell < clip.cells and frame.ms > 0 for frame in clip.frames)
-    return clip if clip.version == VERSION and whole and fits and plays else None
+    return whole and (int.from_bytes(png[16:20]), int.from_bytes(png[20:24])) == shape
 
 
 @memoised
 def _rig_digest() -> str:
-    return _digest(SPECIES_FOLDER.parent.glob("*.py"))
+    return _digest(source for part in _DRAWN_BY for source in (SPECIES_FOLDER.parents[1] / part).glob("*.py"))
 
 
 @memoised

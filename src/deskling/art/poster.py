@@ -8,8 +8,8 @@ from html import escape
 from PIL import Image
 from resvg_py import svg_to_bytes
 
-from deskling.art.bake import still
 from deskling.art.portrait import RARITY_COLOURS, hatch_day, kind
+from deskling.art.vector import Vector
 from deskling.core.buddy.record import Buddy, level
 
 WIDTH, HEIGHT = 600, 860
@@ -22,7 +22,7 @@ STAR = "M0-13 4-5 13-4 6.5 2.5 8 11 0 7-8 11-6.5 2.5-13-4-4-5Z"
 def poster(buddy: Buddy, earned: int | None) -> Image.Image:
     traits, tint = buddy.traits, RARITY_COLOURS[buddy.traits.rarity]
     pet = io.BytesIO()
-    still(traits.look, "idle", 340).save(pet, "PNG")
+    Vector(traits.look).still("idle", 340).save(pet, "PNG")
     parts = [
         f'<rect width="600" height="860" rx="42" fill="{tint}"/>',
         f'<rect x="12" y="12" width="576" height="836" rx="30" fill="{PAPER}"/>',

@@ -156,11 +156,11 @@ def gallery(output: Annotated[Path, typer.Option("--output", "-o", help="The PNG
     """Draw every species in every pose."""
     from typing import get_args
 
-    from deskling.art.clips import look_names
-    from deskling.art.gallery import contact_sheet
+    from deskling.art.clips import species_names
     from deskling.core.looks import Look, Pose
+    from deskling.looks.gallery import contact_sheet
 
-    contact_sheet([Look(name) for name in look_names()], get_args(Pose), 96).save(output, "PNG")
+    contact_sheet([Look(name) for name in species_names()], get_args(Pose), 96).save(output, "PNG")
     print(f"Wrote {output}.")
 
 

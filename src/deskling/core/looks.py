@@ -20,3 +20,4 @@ class Look(Struct, frozen=True):
     eye: Eye = "·"
     hat: Hat = "none"
     shiny: bool = False
+    edition: str = ""  # of a pack: it changes when the pack's files do

@@ -13,7 +13,7 @@ from aiohttp import web
 from deskling import config, processes, sites
 from deskling.agents import connections
 from deskling.agents.hook_line import install_relay
-from deskling.art.clips import look_names
+from deskling.art.clips import species_names
 from deskling.core.events import HubStarted
 from deskling.errors import DesklingError
 from deskling.far.disk import write_atomically
@@ -78,7 +78,7 @@ async def _run(hub: Hub) -> None:
 
 def _restore(hub: Hub, folders: Folders) -> Lookout:
     home, loop = hub.home, asyncio.get_running_loop()
-    hub.apply(HubStarted(look_names()))
+    hub.apply(HubStarted(species_names()))
     home.config.parent.mkdir(parents=True, exist_ok=True)
 
     def settings_edited() -> None:

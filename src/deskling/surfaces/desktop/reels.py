@@ -129,7 +129,7 @@ class Reels(QObject):
             return
         self._linger.stop()
         if self._baker.state() == QProcess.ProcessState.NotRunning:
-            self._baker.start(sys.executable, ["-P", "-m", "deskling.art.bake", str(self._cache)])
+            self._baker.start(sys.executable, ["-P", "-m", "deskling.looks.bake", str(self._cache)])
         self._baking = max(self._orders, key=self._orders.__getitem__)
         del self._orders[self._baking]
         self._tries[self._baking] += 1

@@ -6,8 +6,8 @@ from typing import get_args
 from PIL import Image, ImageDraw, ImageFont
 
 from deskling.art.badges import draw_badge
-from deskling.art.bake import draw_clip, still
 from deskling.core.looks import Badge, Eye, Hat, Look, Pose
+from deskling.looks.cast import film, still
 
 LIGHT, DARK = "#eef1f6", "#1f2230"
 _LABEL = 22
@@ -42,12 +42,11 @@ def contact_sheet(
 
 def filmstrip(look: Look, pose: Pose, size: int, background: str = LIGHT) -> Image.Image:
     """Every frame in playing order, over its duration."""
-    clip, cells = draw_clip(look, pose, size)
+    shot = film(look, pose, size)
+    clip = shot.clip
     strip = Image.new("RGBA", (size * len(clip.frames), size + _LABEL), "white")
     for index, frame in enumerate(clip.frames):
-        left = frame.cell * size
-        rows = (cells.crop((left, top, left + size, top + size)) for top in range(0, cells.height, size))
-        strip.paste(_on(background, *rows), (index * size, 0))
+        strip.paste(_on(background, shot.picture(frame.cell)), (index * size, 0))
         _label(strip, f"{frame.ms} ms", (index + 0.5) * size, size + _LABEL / 2)
     return strip
 

@@ -1,0 +1,102 @@
+"""Renders clips and badges into the cache.
+
+`python -m deskling.looks.bake CACHE` reads one JSON job a line and answers each with `ok` or `error: <cause>`.
+"""
+
+import io
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import msgspec
+from PIL import Image
+
+from deskling.art.badges import draw_badge
+from deskling.art.clips import PAGE, Clip, art_folder, badge_path, sheet_path, still_path
+from deskling.core.looks import Badge, Look, Pose
+from deskling.errors import DesklingError
+from deskling.looks.cast import check_size, film, still
+
+# A badge is 30% of its pet.
+_BADGE_SIZES = range(8, 1025)
+
+
+class _Job(msgspec.Struct, forbid_unknown_fields=True):
+    size: int
+    look: Look | None = None
+    pose: Pose | None = None
+    still: bool = False
+    badge: Badge | None = None
+
+
+def bake_clip(cache: Path, look: Look, pose: Pose, size: int) -> Clip:
+    clip, cells, pupils = film(look, pose, size)
+    for page in range(clip.pages):
+        rows = [row[page * PAGE : (page + 1) * PAGE] for row in (cells, pupils) if row]
+        sheet = Image.new("RGBA", (size * len(rows[0]), size * len(rows)))
+        for y, row in enumerate(rows):
+            for x, cell in enumerate(row):
+                sheet.paste(cell, (x * size, y * size))
+        _write(sheet_path(cache, look, pose, size, page), _png(sheet))
+    _write(sheet_path(cache, look, pose, size).with_suffix(".json"), msgspec.json.encode(clip))
+    return clip
+
+
+def bake_badge(cache: Path, badge: Badge, size: int) -> Path:
+    check_size(size, _BADGE_SIZES)
+    path = badge_path(cache, badge, size)
+    _write(path, _png(draw_badge(badge, size)))
+    return path
+
+
+def _png(picture: Image.Image) -> bytes:
+    buffer = io.BytesIO()
+    picture.save(buffer, "PNG", compress_level=3)
+    return buffer.getvalue()
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _run(cache: Path, job: _Job) -> None:
+    if job.badge:
+        bake_badge(cache, job.badge, job.size)
+    elif job.look and job.pose and job.still:
+        _write(still_path(cache, job.look, job.pose, job.size), _png(still(job.look, job.pose, job.size)))
+    elif job.look and job.pose:
+        bake_clip(cache, job.look, job.pose, job.size)
+    else:
+        raise ValueError("A job needs a badge, or a look and a pose.")
+
+
+def _sweep(cache: Path) -> None:
+    for folder in cache.glob("[0-9a-f]" * len(art_folder(cache).name)):
+        if folder != art_folder(cache):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def main() -> None:
+    if len(sys.argv) != 2:
+        sys.exit("Usage: python -m deskling.looks.bake CACHE, with one JSON job a line on stdin.")
+    _sweep(Path(sys.argv[1]))
+    # Bytes both ways, because the eyes' names are not ASCII and the locale may be.
+    for request in sys.stdin.buffer:
+        try:
+            _run(Path(sys.argv[1]), msgspec.json.decode(request, type=_Job))
+            answer = "ok"
+        except (ValueError, OSError, DesklingError, msgspec.DecodeError) as error:
+            answer = f"error: {' '.join(str(error).split())}"
+        sys.stdout.buffer.write(f"{answer}\n".encode(errors="replace"))
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,31 @@
+"""Finds who plays a look."""
+
+from functools import lru_cache
+
+from PIL import Image
+
+from deskling.art.film import Actor, Film
+from deskling.art.vector import Vector
+from deskling.core.looks import Look, Pose
+
+PET_SIZES = range(32, 1025)
+
+
+@lru_cache(maxsize=1)
+def actor(look: Look) -> Actor:
+    return Vector(look)
+
+
+def film(look: Look, pose: Pose, size: int) -> Film:
+    check_size(size)
+    return actor(look).film(pose, size)
+
+
+def still(look: Look, pose: Pose, size: int) -> Image.Image:
+    check_size(size)
+    return actor(look).still(pose, size)
+
+
+def check_size(size: int, sizes: range = PET_SIZES) -> None:
+    if size not in sizes:
+        raise ValueError(f"The size must be from {sizes[0]} to {sizes[-1]} pixels, not {size}.")
