@@ -5,6 +5,7 @@ from functools import lru_cache
 from PIL import Image
 
 from deskling.art.film import Actor, Film
+from deskling.art.solid import figure_names
 from deskling.art.vector import Vector
 from deskling.core.looks import Look, Pose
 
@@ -13,6 +14,10 @@ PET_SIZES = range(32, 1025)
 
 @lru_cache(maxsize=1)
 def actor(look: Look) -> Actor:
+    if look.name in figure_names():
+        from deskling.art.solid.actor import Solid  # it loads numpy, which no species needs
+
+        return Solid(look)
     return Vector(look)
 
 

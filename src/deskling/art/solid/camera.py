@@ -1,0 +1,138 @@
+"""Takes one picture of a figure, with its hat, props, rim and shadow."""
+
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageFilter, ImageOps
+
+from deskling.art.affine import Point
+from deskling.art.hats import hat
+from deskling.art.props import Stage, draw_props
+from deskling.art.solid import expression
+from deskling.art.solid.acting import Stance
+from deskling.art.solid.figure import PAIRED, Figure
+from deskling.art.solid.model import Model, assemble, load_figure
+from deskling.art.solid.raster import Fragments, rasterise
+from deskling.art.solid.shading import ink, shade
+from deskling.art.solid.skeleton import DESK, Bones, altitude, pose_bones
+from deskling.art.solid.space import Floats, Ints, Vec, apply, scale, turn
+from deskling.art.sticker import GROUND, INK, SIDE, line, oval, patch, put, render, with_rim
+from deskling.core.looks import Look
+
+_SAMPLES = 2
+_FROM_ABOVE = 9
+_FLOOR = GROUND - 2
+_OUTLINE = 2.1
+_HATTED = 0.9
+
+
+class Shot(NamedTuple):
+    picture: Image.Image
+    pupils: Image.Image | None
+    head: Point
+
+
+def shoot(look: Look, stance: Stance, size: int, degrees: float = 0, pupils_apart: bool = False) -> Shot:
+    figure, hatted, posture = load_figure(look.name), look.hat != "none", stance.posture
+    zoom = _HATTED if hatted else 1
+    view = turn(_FROM_ABOVE) @ turn(yaw=degrees) @ scale(zoom, zoom, zoom)
+    bones = {name: view @ matrix for name, matrix in pose_bones(figure, stance).items()}
+    pet, pupils = _solid(look, figure, bones, stance, size, pupils_apart)
+
+    head = bones["head", 0]
+    stage = Stage(
+        desk=(SIDE / 2 + DESK * zoom, GROUND),
+        desk_size=0.95 * zoom,
+        head=_spot(head, (0, figure.crown, 0)),
+        eyes=_spot(head, (0, figure.face.eyes[1], 10)),
+        temple=44 * zoom,
+        mouth=_spot(head, (0, figure.face.mouth, 30)),
+        hand=_spot(bones["hand", -1], (0, 0, 0)),
+    )
+    behind, before = draw_props(posture, stage)
+    if hatted:
+        tip = np.degrees(np.arctan2(head[0, 1], head[1, 1]))
+        before = put(hat(look.hat, posture), *stage.head, zoom, tip) + before
+    if behind:
+        backdrop = render(behind, size)
+        rightward = stance.travelling and stance.yaw > 0
+        pet = Image.alpha_composite(ImageOps.mirror(backdrop) if rightward else backdrop, pet)
+    if before:
+        pet.alpha_composite(render(before, size))
+    strings = "" if hatted else _strings(figure, bones)
+    ground = render(_shadow(figure, stance, zoom) + strings, size)
+    return Shot(Image.alpha_composite(ground, with_rim(pet)), pupils, stage.head)
+
+
+def _spot(bone: Floats, point: Vec) -> Point:
+    x, y, _ = apply(bone, point)
+    return float(SIDE / 2 + x), float(_FLOOR - y)
+
+
+def _solid(
+    look: Look, figure: Figure, bones: Bones, stance: Stance, size: int, pupils_apart: bool
+) -> tuple[Image.Image, Image.Image | None]:
+    model, side = assemble(look.name, look.shiny, look.hat != "none"), size * _SAMPLES
+    (x, y, z), normals = model.posed(bones, stance)
+    pixels = side / SIDE
+    seen = rasterise(np.stack([(SIDE / 2 + x) * pixels, (_FLOOR - y) * pixels, z]), model.triangles, side)
+    depth = seen.blend(z)
+    colour = shade(model, seen, normals, depth, expression.glow(figure.face, stance), side)
+
+    on_face = np.flatnonzero(model.face[seen.triangle])
+    face = seen.only(on_face)
+    fixed, moving = expression.features(figure.face, look.eye, stance)
+    drawn = _laid_on(model, face, fixed if pupils_apart else fixed + moving, figure, size)
+    colour[:, on_face] += (drawn[:3] - colour[:, on_face]) * drawn[3]
+    ink(model, seen, colour, depth, side)
+    pet = _outlined(_image(seen.pixel, colour, side)).reduce(_SAMPLES)
+    if not pupils_apart:
+        return pet, None
+    return pet, _image(face.pixel, _laid_on(model, face, moving, figure, size), side).reduce(_SAMPLES)
+
+
+def _laid_on(model: Model, face: Fragments, markup: str, figure: Figure, size: int) -> Floats:
+    """Four rows: the markup's colour and opacity at each of the face's pixels."""
+    detail = size * 5 // 4
+    texels = np.asarray(expression.picture(markup, detail, not figure.face.skin)).reshape(-1, 4)
+    column, row = (
+        ((0.5 + way * face.blend(model.points[:, axis]) / expression.SPAN) * detail).astype(np.intp)
+        for axis, way in ((0, 1), (1, -1))
+    )
+    laid: Floats = texels.take(row * detail + column, 0, mode="clip").T / np.float32(255)
+    return laid
+
+
+def _image(pixel: Ints, channels: Floats, side: int) -> Image.Image:
+    samples = np.full((len(pixel), 4), 255, np.uint8)
+    samples[:, : len(channels)] = (channels.clip(0, 1) * 255).astype(np.uint8).T
+    canvas = np.zeros(side * side, np.uint32)
+    canvas[pixel] = samples.view(np.uint32)[:, 0]
+    return Image.fromarray(canvas.view(np.uint8).reshape(side, side, 4))
+
+
+def _outlined(picture: Image.Image) -> Image.Image:
+    spread = picture.getchannel("A").filter(ImageFilter.GaussianBlur(_OUTLINE * picture.width / SIDE / 1.28))
+    outline = Image.new("RGBA", picture.size, INK)
+    outline.putalpha(spread.point([max(0, min(255, 10 * (level - 14))) for level in range(256)]))
+    return Image.alpha_composite(outline, picture)
+
+
+def _strings(figure: Figure, bones: Bones) -> str:
+    """Too thin for an outline or a rim, so they are drawn flat, behind the figure."""
+    d = ""
+    for top, bone, end in figure.strings:
+        for side in (-1, 1):
+            x0, y0 = _spot(bones["hanger", 0], (side * top[0], top[1], top[2]))
+            x1, y1 = _spot(bones[bone, side * (bone in PAIRED)], (side * end[0], end[1], end[2]))
+            d += f"M{x0:.1f} {y0:.1f}L{x1:.1f} {y1:.1f}"
+    return line(d, "#2f8fe8", 2.6) + line(d, "#b5f6ff", 1) if d else ""
+
+
+def _shadow(figure: Figure, stance: Stance, zoom: float) -> str:
+    size = 1 - altitude(figure, stance) / 38
+    return patch(
+        oval(SIDE / 2 + stance.posture.x, GROUND + 3, 46 * zoom * size, 7 * size),
+        "#1c1030",
+        0.08 + 0.14 * size,
+    )

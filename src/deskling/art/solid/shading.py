@@ -1,0 +1,93 @@
+"""Colours the covered pixels: light from the upper left, soft shadows in the hollows, and ink lines."""
+
+from functools import cache
+from typing import get_args
+
+import numpy as np
+from PIL import Image, ImageColor, ImageFilter
+
+from deskling.art.solid.figure import Finish
+from deskling.art.solid.model import Model
+from deskling.art.solid.raster import Fragments
+from deskling.art.solid.space import Floats, unit
+from deskling.art.sticker import INK, SIDE
+
+_TABLE = 192
+_LIGHT = get_args(Finish).index("light")
+_SHADOW = np.array([[0.52], [0.44], [0.64]], np.float32)
+_LINE, _STEP = 1.3, 2.6  # a line's width, and the step in depth that earns one
+
+
+def shade(model: Model, seen: Fragments, normals: Floats, depth: Floats, glow: str, side: int) -> Floats:
+    """Three rows of colour from 0 to 1. `depth` is each pixel's nearness in drawing units."""
+    finish = model.finish[seen.triangle]
+    x, y = (((seen.blend(normals[i]) + 1) * (_TABLE / 2)).astype(np.intp).clip(0, _TABLE - 1) for i in (0, 1))
+    light = _lighting().take((finish * _TABLE + y) * _TABLE + x, 1)
+    paint = model.colour.take(seen.triangle, 1)
+    lit = np.flatnonzero(finish == _LIGHT)
+    paint[:, lit] *= _rgb(glow)
+    hollow = _hollows(seen, depth, side)
+    hollow[lit] = 0
+    colour: Floats = (paint * light[:3] + light[3:] * (1 - hollow)) * (1 - hollow * (1 - _SHADOW))
+    return colour
+
+
+def ink(model: Model, seen: Fragments, colour: Floats, depth: Floats, side: int) -> None:
+    """Draw a line wherever one part passes behind another."""
+    depths, parts = np.full(side * side, -SIDE, np.float32), np.zeros(side * side, np.int16)
+    part = model.part[seen.triangle]
+    depths[seen.pixel], parts[seen.pixel] = depth, part
+    reach = max(1, round(_LINE * side / SIDE))
+    step = np.zeros_like(depth)
+    for offset in (-reach, reach, -reach * side, reach * side):
+        beside = (seen.pixel + offset).clip(0, side * side - 1)
+        np.maximum(step, (depths[beside] - depth) * (parts[beside] != part), out=step)
+    line = np.flatnonzero(step > _STEP)
+    strength = ((step[line] - _STEP) / 4).clip(0, 0.8)
+    colour[:, line] += (_rgb(INK) - colour[:, line]) * strength
+
+
+def _hollows(seen: Fragments, depth: Floats, side: int) -> Floats:
+    """From 0 to 1: how far each pixel lies behind what surrounds it, on the side of the light."""
+    heights = np.full(side * side, 100, np.uint8)
+    heights[seen.pixel] = (128 + 2 * depth).clip(0, 255)
+    unit_pixels = side / SIDE
+    around = Image.fromarray(heights.reshape(side, side)).filter(ImageFilter.BoxBlur(4 * unit_pixels))
+    toward_light = round(2.5 * unit_pixels) * side + round(unit_pixels)
+    above = np.asarray(around).take(seen.pixel - toward_light, mode="clip").astype(np.float32)
+    hollow: Floats = ((above / 2 - 64 - depth - 1) / 12).clip(0, 0.62)
+    return hollow
+
+
+def _rgb(colour: str) -> Floats:
+    return np.array(ImageColor.getrgb(colour), np.float32)[:, None] / np.float32(255)
+
+
+@cache
+def _lighting() -> Floats:
+    """For each finish and direction of surface: three rows that multiply the paint, and three that add."""
+    y, x = (np.mgrid[:_TABLE, :_TABLE].reshape(2, -1) + 0.5) * 2 / _TABLE - 1
+    normal = unit(np.stack([x, y, np.sqrt(np.maximum(0, 1 - x * x - y * y))], -1))
+
+    def facing(toward: tuple[float, float, float], start: float, full: float) -> Floats:
+        t = ((normal @ unit(np.array(toward)) - start) / (full - start)).clip(0, 1)
+        eased: Floats = t * t * (3 - 2 * t)
+        return eased
+
+    key = facing((-0.45, 0.6, 0.7), -0.15, 0.9)
+    diffuse = _SHADOW * 1.12 + (1.03 - _SHADOW * 1.12) * key
+    sheen, glint = facing((-0.4, 0.55, 0.75), 0.78, 1), facing((-0.45, 0.58, 0.68), 0.965, 0.988)
+    rim = facing((0.9, -0.15, -0.25), 0.35, 0.95) * np.array([[0.2], [0.28], [0.36]])
+    copper = np.array([[0.78], [0.52], [0.42]])
+    metal = copper + (1.04 - copper) * np.maximum(
+        facing((-0.3, 0.7, 0.6), 0.1, 0.75), facing((0.6, -0.7, 0.1), 0.6, 1.1)
+    )
+    white = np.ones((3, 1))
+    finishes: dict[Finish, tuple[Floats, Floats]] = {
+        "matte": (0.25 * np.array([[1], [0.9], [0.85]]) + 0.77 * diffuse, 0.04 * sheen + 0.5 * rim),
+        "gloss": (diffuse, 0.12 * sheen + 0.55 * glint + rim),
+        "metal": (metal, 0.22 * sheen + 0.6 * glint + 0.5 * rim),
+        "glass": (diffuse, (0.13 * sheen + 0.2 * glint) * np.array([[0.7], [0.9], [1.3]]) + 0.4 * rim),
+        "light": (white * (0.85 + 0.15 * key), white * 0.4 * facing((-0.1, 0.2, 1), 0.7, 1.1)),
+    }
+    return np.hstack([np.vstack(finishes[finish]) for finish in get_args(Finish)]).astype(np.float32)
