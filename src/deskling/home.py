@@ -65,6 +65,10 @@ class Home(Struct, frozen=True):
         return self.data / "places.json"
 
     @property
+    def clips(self) -> Path:
+        return self.cache / "clips"
+
+    @property
     def tuning(self) -> Path:
         return self.config.with_name("tuning.toml")
 

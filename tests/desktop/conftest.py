@@ -7,6 +7,7 @@ from tests.rig import desktop
 from tests.rig.hub import deskling
 from tests.rig.needs import lacking
 from tests.rig.screen import Screen
+from tests.rig.stage import Driver
 
 
 @pytest.fixture(scope="session")
@@ -33,3 +34,22 @@ def screen(hub, clips):
         finally:
             deskling("stop")
     assert "Traceback" not in hub.home.log("desktop").read_text()
+
+
+@pytest.fixture
+def ui(hub, clips, capsys):
+    from PySide6.QtWidgets import QApplication
+
+    from deskling.surfaces.desktop.stage import Stage
+
+    app = QApplication.instance() or QApplication([])
+    hub.home.cache.symlink_to(clips)
+    stage = Stage(hub.home)
+    stage.start()
+    driver = Driver(stage)
+    driver.until(lambda: stage.pets)
+    yield driver
+    stage.close()
+    for window in app.topLevelWidgets():
+        window.hide()
+    assert "Traceback" not in capsys.readouterr().err

@@ -2,75 +2,9 @@
 
 import json
 
-import pytest
-
 from tests.rig.hub import bash, decision_in, payload
-from tests.rig.needs import until
 
 HOSTILE = "<img src=x><b>a&b</b>"
-
-
-class Driver:
-    def __init__(self, stage):
-        self.stage = stage
-
-    def until(self, check):
-        from PySide6.QtWidgets import QApplication
-
-        return until(lambda: QApplication.processEvents() or check())
-
-    def card(self, request=None):
-        dealer = self.stage.dealer
-        return self.until(lambda: dealer.card and request in (None, dealer.card.request.id) and dealer.card)
-
-    def button(self, text):
-        from PySide6.QtWidgets import QPushButton
-
-        buttons = self.card().findChildren(QPushButton)
-        return next(b for b in buttons if text in (b.text(), b.accessibleName()))
-
-    def press(self, text):
-        self.until(self.button(text).isEnabled)
-        self.button(text).click()
-
-    def texts(self):
-        from PySide6.QtWidgets import QPlainTextEdit
-
-        return [box.toPlainText() for box in self.card().findChildren(QPlainTextEdit)]
-
-    def choose(self, *path, session=None):
-        """An entry of a session's menu, or else of the tray's."""
-        from PySide6.QtWidgets import QMenu
-
-        top = menu = QMenu()
-        scene = self.stage.scene
-        if session:
-            view = scene.sessions[f"claude:{session}"]
-            self.stage.menus.fill_for_pet(top, scene, view.pet, view, False)
-        else:
-            self.stage.menus.fill_general(top, scene)
-        for title in path[:-1]:
-            menu = next(child for child in menu.findChildren(QMenu) if child.title() == title)
-        next(action for action in menu.actions() if action.text() == path[-1]).trigger()
-
-
-@pytest.fixture
-def ui(hub, clips, capsys):
-    from PySide6.QtWidgets import QApplication
-
-    from deskling.surfaces.desktop.stage import Stage
-
-    app = QApplication.instance() or QApplication([])
-    hub.home.cache.symlink_to(clips)
-    stage = Stage(hub.home)
-    stage.start()
-    driver = Driver(stage)
-    driver.until(lambda: stage.pets)
-    yield driver
-    stage.close()
-    for window in app.topLevelWidgets():
-        window.hide()
-    assert "Traceback" not in capsys.readouterr().err
 
 
 def test_a_card_ignores_clicks_when_it_has_just_appeared_or_moved(hub, ui):
@@ -174,7 +108,8 @@ def test_a_pets_menu_changes_its_look_snoozes_ignores_and_closes(hub, ui):
         hub.hook(payload("Stop", session, cwd=f"/code/{session}"))
     ui.until(lambda: len(ui.stage.pets) == 2)
     pet = ui.stage.pets[hub.wait_for(id="b")["pet"]]
-    ui.choose("Change look", "Snail", session="b")
+    ui.choose("Change look…", session="b")
+    ui.pick("Snail")
     ui.until(lambda: pet.view.look.name == "snail")
     ui.choose("Snooze", "For an hour", session="b")
     hub.wait_for(id="b", hushed=True)

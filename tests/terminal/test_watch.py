@@ -9,6 +9,7 @@ from rich.cells import cell_len
 
 from deskling import client
 from deskling.surfaces.terminal.choice import GUARD
+from tests.packs import made
 from tests.rig.hub import bash, decision_in, deskling, payload
 from tests.rig.needs import until
 from tests.rig.tmux import Pane, tmux
@@ -27,6 +28,13 @@ def answer(pane, words, *keys):
     pane.see(words)
     time.sleep(GUARD + 0.3)
     pane.press(*keys)
+
+
+def test_a_pack_is_drawn_from_its_own_picture(hub, user_home):
+    made.codex(user_home / ".codex" / "pets" / "fox")
+    deskling("look", "set", "fox")
+    hub.hook(payload("Stop"))
+    watch(user_home, width=120).see("▀▀▀▀")
 
 
 def test_sessions_are_in_queue_order_with_faces_when_narrow_and_sprites_when_wide(hub, user_home):

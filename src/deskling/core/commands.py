@@ -53,6 +53,7 @@ CompanionCommand = e.ModeChosen | e.Fed | e.Taken | e.Switched | e.Worn | e.Paus
 Command = (
     CompanionCommand
     | e.Imported
+    | e.ProjectLookChosen
     | Decide
     | Configure
     | Showing

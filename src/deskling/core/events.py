@@ -10,7 +10,7 @@ from deskling.core.cards import Kind
 from deskling.core.companion.brain import Mode
 from deskling.core.companion.keep import Keep, Tally
 from deskling.core.companion.tuning import SkillName, Tuning
-from deskling.core.looks import Hat
+from deskling.core.looks import Hat, Wearable
 from deskling.core.session import Call, Context, Deed, Origin, Task, Tokens
 from deskling.core.settings import Settings
 
@@ -198,7 +198,7 @@ class Renamed(PetEvent, frozen=True):
 
 
 class LookChosen(PetEvent, frozen=True):
-    look: str
+    look: str  # empty for the buddy's own
 
 
 class Snoozed(PetEvent, frozen=True):
@@ -288,6 +288,15 @@ class TuningChanged(Event, frozen=True):
 
 class HubStarted(Event, frozen=True):
     looks: tuple[str, ...]
+
+
+class PacksChanged(Event, frozen=True):
+    packs: tuple[Wearable, ...]
+
+
+class ProjectLookChosen(Event, frozen=True):
+    folder: Annotated[str, Meta(min_length=1, max_length=4096)]
+    look: str  # empty to have none
 
 
 class SettingsChanged(Event, frozen=True):

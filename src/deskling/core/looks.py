@@ -21,3 +21,15 @@ class Look(Struct, frozen=True):
     hat: Hat = "none"
     shiny: bool = False
     edition: str = ""  # of a pack: it changes when the pack's files do
+
+
+class Wearable(Struct, frozen=True):
+    """A look as a picker lists it."""
+
+    name: str
+    title: str
+    edition: str = ""
+
+
+def built_in(name: str) -> Wearable:
+    return Wearable(name, {"monkeyking": "Monkey King"}.get(name, name.capitalize()))

@@ -25,7 +25,8 @@ def adopt(world: World, origin: Origin) -> tuple[World, str]:
     for pet in world.pets.values():
         if pet.vacancy and (pet.vacancy.pid, pet.vacancy.folder) == _seat(origin):
             return world.with_pet(replace(pet, vacancy=None)), pet.id
-    if not world.pets[BUDDY].vacancy and all(s.pet != BUDDY for s in world.sessions.values()):
+    free = not world.pets[BUDDY].vacancy and all(s.pet != BUDDY for s in world.sessions.values())
+    if free and not _unworn(world, world.pinned_looks.get(origin.project.folder, "")):
         return world, BUDDY
     world, pet = _new_pet(world, origin.project.folder)
     return _remember(world.with_pet(pet), origin.project.folder, pet.look), pet.id
@@ -35,21 +36,28 @@ def _seat(origin: Origin) -> tuple[int, str]:
     return (origin.terminal.pid, origin.host) if origin.terminal.pid else (0, origin.project.folder)
 
 
+def _unworn(world: World, look: str) -> bool:
+    return world.has_look(look) and all(world.worn_by(pet) != look for pet in world.pets.values())
+
+
 def _new_pet(world: World, folder: str) -> tuple[World, Pet]:
-    worn = Counter(world.worn_by(pet) for pet in world.pets.values())
-    look = world.project_looks.get(folder, "")
-    if look not in world.looks or worn[look]:
-        start = world.pets_made % len(world.looks)
-        look = min(world.looks[start:] + world.looks[:start], key=lambda name: worn[name])
+    wanted = (world.pinned_looks.get(folder, ""), world.project_looks.get(folder, ""))
+    look = next((look for look in wanted if _unworn(world, look)), "")
+    if not look:
+        worn = Counter(world.worn_by(pet) for pet in world.pets.values())
+        start, pinned = world.pets_made % len(world.looks), set(world.pinned_looks.values())
+        look = min(world.looks[start:] + world.looks[:start], key=lambda name: (worn[name], name in pinned))
     number = world.pets_made + 1
     return replace(world, pets_made=number), Pet(f"pet{number}", look)
 
 
+def _noted(looks: dict[str, str], folder: str, look: str) -> dict[str, str]:
+    others = [item for item in looks.items() if item[0] != folder]
+    return dict([*others[-MOST_PROJECTS + 1 :], (folder, look)] if look else others)
+
+
 def _remember(world: World, folder: str, look: str) -> World:
-    if not folder:
-        return world
-    others = [item for item in world.project_looks.items() if item[0] != folder]
-    return replace(world, project_looks=dict([*others[-MOST_PROJECTS + 1 :], (folder, look)]))
+    return replace(world, project_looks=_noted(world.project_looks, folder, look)) if folder else world
 
 
 def part(world: World, left: Session, cleared: bool, now: float) -> World:
@@ -88,8 +96,8 @@ def changed_by_user(world: World, event: e.PetEvent, now: float) -> World:
             return world.with_pet(replace(pet, snoozed_until=now + event.seconds if event.seconds else None))
         case e.Closed():
             return world.with_pet(replace(pet, closed=event.closed))
-        case e.LookChosen() if event.look in world.looks:
-            return _dress(world, pet, event.look)
+        case e.LookChosen() if world.has_look(look := event.look or world.own_look):
+            return _dress(world, pet, look)
     return world
 
 
@@ -112,4 +120,38 @@ def _dress(world: World, pet: Pet, look: str) -> World:
     for s in world.sessions.values():
         if s.pet not in (BUDDY, HEADLESS) and s.pet in (pet.id, wearer and wearer.id):
             world = _remember(world, s.origin.project.folder, world.pets[s.pet].look)
+    return world
+
+
+def pinned(world: World, event: e.ProjectLookChosen) -> World:
+    """The project's first session takes the look now. The buddy keeps its own, and makes way."""
+    if event.look and not world.has_look(event.look):
+        return world
+    world = replace(world, pinned_looks=_noted(world.pinned_looks, event.folder, event.look))
+    there = [
+        s for s in world.sessions.values() if s.origin.project.folder == event.folder and s.pet != HEADLESS
+    ]
+    if not (event.look and there) or any(world.worn_by(world.pets[s.pet]) == event.look for s in there):
+        return world
+    pet = world.pets[there[0].pet]
+    if pet.id == BUDDY:
+        world, new = _new_pet(world, "")
+        world = _retire(world, pet).with_pet(pet := replace(pet, id=new.id, look=new.look))
+        for s in there:
+            world = world.with_session(replace(s, pet=pet.id)) if s.pet == BUDDY else world
+    return _dress(world, pet, event.look)
+
+
+def restocked(world: World, event: e.PacksChanged) -> World:
+    """A pet whose pack has gone wears another look until it is back, as when an artist is at work on it."""
+    packs = {pack.name: pack for pack in event.packs}
+    if packs == world.packs:
+        return world
+    back, world = packs.keys() - world.packs.keys(), replace(world, packs=packs)
+    folders = {s.pet: s.origin.project.folder for s in world.sessions.values()}
+    for pet in world.pets.values():
+        last = world.project_looks.get(folders.get(pet.id, ""), "")
+        if pet.id != BUDDY and (not world.has_look(pet.look) or (last in back and _unworn(world, last))):
+            world, new = _new_pet(world, folders.get(pet.id, ""))
+            world = world.with_pet(replace(pet, look=new.look))
     return world

@@ -89,6 +89,10 @@ def _apply(world: World, event: e.Event, now: float) -> World:
             return buddy.apply(world, event, now)
         case e.PetEvent():
             world = pets.changed_by_user(world, event, now)
+        case e.ProjectLookChosen():
+            world = pets.pinned(world, event)
+        case e.PacksChanged():
+            return pets.restocked(world, event)
         case e.SettingsChanged():
             world = replace(world, settings=event.settings)
         case e.AudienceChanged():

@@ -12,7 +12,7 @@ from deskling.core.buddy.record import level
 from deskling.core.cards import Card
 from deskling.core.companion import alerts, conduct, work
 from deskling.core.companion.keep import OWN
-from deskling.core.looks import Badge, Look, Mood, Pose
+from deskling.core.looks import Badge, Look, Mood, Pose, built_in
 from deskling.core.session import Request, Session
 from deskling.core.terminal import Terminal
 from deskling.core.text import count
@@ -59,7 +59,8 @@ def scene(world: World, cards: Mapping[str, Card], clock: Clock, notices: tuple[
         else None,
         remark=remark,
         hint=buddy is None and world.settings.hatch_hint and clock.before(world.first_run + HINT_FOR),
-        looks=world.looks,
+        looks=(*map(built_in, world.looks), *world.packs.values()),
+        pinned_looks=world.pinned_looks,
         settings=world.settings,
         notices=notices,
         companion=conduct.companion_view(world),
@@ -200,7 +201,9 @@ def _for_all(world: World, feeling: Mood, heeded: Sequence[Session], clock: Cloc
 
 
 def look(world: World, pet: Pet) -> Look:
-    own = world.buddy.traits.look if world.buddy and not pet.look else Look(world.worn_by(pet))
+    if pack := world.packs.get(pet.look):
+        return Look(pack.name, edition=pack.edition)
+    own = world.buddy.traits.look if world.buddy and pet.look not in world.looks else Look(world.worn_by(pet))
     hat = world.keep.companion.wears if pet.id == BUDDY else "none"
     return own if hat == "none" else replace(own, hat=hat)
 

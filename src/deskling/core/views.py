@@ -9,7 +9,7 @@ from deskling.core.companion.brain import Intent, Mode
 from deskling.core.companion.keep import OWN, Drop, Item, Unlock
 from deskling.core.companion.motion import Slot
 from deskling.core.companion.tuning import SkillName, Tuning
-from deskling.core.looks import Badge, Hat, Look, Mood, Pose
+from deskling.core.looks import Badge, Hat, Look, Mood, Pose, Wearable
 from deskling.core.session import Context, Project, ReactionName, State, Tokens
 from deskling.core.settings import Settings
 from deskling.core.terminal import Terminal
@@ -139,7 +139,8 @@ class Outline(Struct, frozen=True):
     hatched: BuddyView | None = None
     remark: str = ""  # the buddy's
     hint: bool = False  # a surface that starts now invites the user to hatch, for HINT_SECONDS
-    looks: tuple[str, ...] = ()
+    looks: tuple[Wearable, ...] = ()
+    pinned_looks: dict[str, str] = {}  # by project folder
     settings: Settings = Settings()
     notices: tuple[str, ...] = ()
     companion: CompanionView = CompanionView()

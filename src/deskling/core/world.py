@@ -9,6 +9,7 @@ from deskling.core.buddy.life import Life
 from deskling.core.buddy.record import Buddy
 from deskling.core.companion.keep import Keep
 from deskling.core.companion.tuning import Tuning
+from deskling.core.looks import Wearable
 from deskling.core.session import Request, Session
 from deskling.core.settings import Settings
 
@@ -39,8 +40,10 @@ class World(Struct, frozen=True):
     sessions: dict[str, Session] = {}
     pets: dict[str, Pet] = field(default_factory=lambda: {BUDDY: Pet(BUDDY, "")})
     ended: dict[str, float] = {}  # sessions that just left, so that a straggling event brings none back
-    looks: tuple[str, ...] = ()
-    project_looks: dict[str, str] = {}
+    looks: tuple[str, ...] = ()  # those that new pets get in turn
+    packs: dict[str, Wearable] = {}  # worn only by choice
+    project_looks: dict[str, str] = {}  # the last that each had
+    pinned_looks: dict[str, str] = {}  # the user's choice for a project
     pets_made: int = 0
     last_flourish: float = 0
     settings: Settings = Settings()
@@ -60,8 +63,12 @@ class World(Struct, frozen=True):
     def own_look(self) -> str:
         return self.buddy.traits.species if self.buddy else UNHATCHED_LOOK
 
+    def has_look(self, name: str) -> bool:
+        return name in self.packs or name in self.looks
+
     def worn_by(self, pet: Pet) -> str:
-        return pet.look or self.own_look
+        """The buddy keeps the name of a pack that has gone, and wears it again if it comes back."""
+        return pet.look if self.has_look(pet.look) else self.own_look
 
     def with_session(self, session: Session) -> "World":
         return replace(self, sessions={**self.sessions, session.key: session})

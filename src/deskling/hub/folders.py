@@ -13,7 +13,9 @@ from watchdog.observers.api import ObservedWatch
 
 # Linux can tell when a writer is done, which spares us a call for each write to the database.
 WRITTEN = events.FileClosedEvent if sys.platform == "linux" else events.FileModifiedEvent
-CHANGES: list[type[events.FileSystemEvent]] = [
+Kinds = list[type[events.FileSystemEvent]]
+OF_FOLDERS: Kinds = [events.DirMovedEvent, events.DirDeletedEvent]
+CHANGES: Kinds = [
     WRITTEN,
     events.FileCreatedEvent,
     events.DirCreatedEvent,
@@ -52,9 +54,20 @@ class Folders:
         """None if the folder is missing or no watches are left. `appends` are to files that stay open."""
         if not folder.is_dir():
             return None
+        return self._schedule(folder, _Handler(changed, name), CHANGES + [events.FileModifiedEvent] * appends)
+
+    def watch_tree(self, folder: Path, changed: Callable[[], None]) -> Watch | None:
+        """All that is in a folder or, while there is no such folder, the next step towards it."""
+        if not folder.is_dir():
+            step = next(part for part in (folder, *folder.parents) if part.parent.is_dir())
+            return self._schedule(step.parent, _Handler(changed, step.name), CHANGES + OF_FOLDERS)
+        return self._schedule(folder, _Handler(changed, None), CHANGES + OF_FOLDERS, recursive=True)
+
+    def _schedule(
+        self, folder: Path, handler: _Handler, kinds: Kinds, recursive: bool = False
+    ) -> Watch | None:
         try:
-            handler, kinds = _Handler(changed, name), CHANGES + [events.FileModifiedEvent] * appends
-            watch = self._observer.schedule(handler, str(folder), event_filter=kinds)
+            watch = self._observer.schedule(handler, str(folder), recursive=recursive, event_filter=kinds)
         except OSError:
             return None
         self._users[watch] += 1

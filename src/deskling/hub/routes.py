@@ -16,9 +16,12 @@ from deskling.hub.ears import Ears
 from deskling.hub.hub import API, Hub
 from deskling.hub.remotes import Remotes
 from deskling.hub.stream import Streams, decode
+from deskling.hub.wardrobe import Wardrobe
 
 
-def application(hub: Hub, streams: Streams, ears: Ears, remotes: Remotes) -> web.Application:
+def application(
+    hub: Hub, streams: Streams, ears: Ears, remotes: Remotes, wardrobe: Wardrobe
+) -> web.Application:
     hook_token = ensure_token(hub.home.hook_token)
     guard = access.guard(hub, ensure_token(hub.home.token), hook_token)
     app = web.Application(middlewares=[guard], client_max_size=access.LARGEST_BODY + 1)
@@ -35,6 +38,7 @@ def application(hub: Hub, streams: Streams, ears: Ears, remotes: Remotes) -> web
             web.get("/v1/why", partial(explain.why, hub)),
             web.get("/v1/recap", partial(explain.recap, hub)),
             web.get("/v1/companion", partial(explain.companion, hub)),
+            web.get("/v1/looks", wardrobe.serve),
             web.get("/v1/hub", partial(_about, hub, remotes)),
             web.get("/v1/stream", streams.serve),
             web.get("/v1/remotes/{host}", remotes.serve),

@@ -14,6 +14,7 @@ from deskling import config, processes, sites
 from deskling.agents import connections
 from deskling.agents.hook_line import install_relay
 from deskling.art.clips import species_names
+from deskling.art.solid import figure_names
 from deskling.core.events import HubStarted
 from deskling.errors import DesklingError
 from deskling.far.disk import write_atomically
@@ -28,6 +29,7 @@ from deskling.hub.remotes import Remotes
 from deskling.hub.routes import application
 from deskling.hub.store import Store
 from deskling.hub.stream import Streams
+from deskling.hub.wardrobe import Wardrobe
 
 log = logging.getLogger(__name__)
 TRIM_EVERY = 6 * 3600
@@ -54,11 +56,12 @@ async def _run(hub: Hub) -> None:
         stack.callback((home.run / sockets.UNIX_NAME).unlink, missing_ok=True)
         stack.callback(home.port.unlink, missing_ok=True)
         hub.notify("port", notices)
-        lookout = _restore(hub, stack.enter_context(closing(Folders())))
+        folders = stack.enter_context(closing(Folders()))
+        lookout = _restore(hub, folders)
 
         streams, remotes = Streams(hub), Remotes(hub)
         runner = web.AppRunner(
-            application(hub, streams, lookout.ears, remotes),
+            application(hub, streams, lookout.ears, remotes, Wardrobe(hub, folders)),
             access_log=None,
             handler_cancellation=True,
             shutdown_timeout=0.5,
@@ -78,7 +81,7 @@ async def _run(hub: Hub) -> None:
 
 def _restore(hub: Hub, folders: Folders) -> Lookout:
     home, loop = hub.home, asyncio.get_running_loop()
-    hub.apply(HubStarted(species_names()))
+    hub.apply(HubStarted(species_names() + figure_names()))
     home.config.parent.mkdir(parents=True, exist_ok=True)
 
     def settings_edited() -> None:

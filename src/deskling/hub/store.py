@@ -22,7 +22,17 @@ from deskling.hub.migrations import MIGRATIONS
 
 log = logging.getLogger(__name__)
 # The fields of World that outlast the hub, beside sessions and what is earned.
-KEPT = ("pets", "project_looks", "pets_made", "hatched", "first_run", "briefed", "keep")
+KEPT = (
+    "pets",
+    "packs",
+    "project_looks",
+    "pinned_looks",
+    "pets_made",
+    "hatched",
+    "first_run",
+    "briefed",
+    "keep",
+)
 MOST_MESSAGES = 200_000
 MOST_NOTES = 20_000
 ROW_OVERHEAD = 140  # bytes that a journal row takes beside its JSON

@@ -1,6 +1,6 @@
 """Renders clips and badges into the cache.
 
-`python -m deskling.looks.bake CACHE` reads one JSON job a line and answers each with `ok` or `error: <cause>`.
+`python -m deskling.looks.bake CACHE` reads one JSON job a line and answers `ok` or `error: <cause>`.
 """
 
 import io

@@ -8,17 +8,30 @@ from deskling.art.film import Actor, Film
 from deskling.art.solid import figure_names
 from deskling.art.vector import Vector
 from deskling.core.looks import Look, Pose
+from deskling.errors import DesklingError
+from deskling.home import Home
+from deskling.packs import shelf
+from deskling.packs.load import load
 
 PET_SIZES = range(32, 1025)
 
 
 @lru_cache(maxsize=1)
 def actor(look: Look) -> Actor:
+    if look.edition:
+        return _pack(look)
     if look.name in figure_names():
         from deskling.art.solid.actor import Solid  # it loads numpy, which no species needs
 
         return Solid(look)
     return Vector(look)
+
+
+def _pack(look: Look) -> Actor:
+    for entry in shelf.entries(Home.find()):
+        if (entry.name, entry.edition) == (look.name, look.edition):
+            return load(entry.folder)
+    raise DesklingError(f"The pack {look.name} has changed or gone.")
 
 
 def film(look: Look, pose: Pose, size: int) -> Film:

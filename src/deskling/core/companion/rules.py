@@ -25,6 +25,8 @@ def objection(world: World, event: e.Event) -> str | None:
             return "The bag is full. Feeding your pet makes room."
         case e.Switched() if event.to not in keep.met:
             return f"You have not met that one. You have: {', '.join(keep.met)}."
+        case e.LookChosen() | e.ProjectLookChosen() if event.look and not world.has_look(event.look):
+            return "There is no such look. `deskling look list` names them."
         case e.Worn() if event.hat != "none" and event.hat not in keep.companion.unlocked:
             return "Your bond has not unlocked that one."
     return None
@@ -58,7 +60,7 @@ def apply(world: World, event: e.CompanionEvent, now: float) -> World:
         case e.Imported():
             world = replace(world, keep=replace(event.keep, rewarded=keep.rewarded), earned=event.earned)
             look = event.keep.companion.look
-            return pets.dressed_buddy(world, look if look in world.looks else "")
+            return pets.dressed_buddy(world, look if world.has_look(look) else "")
     return world
 
 
@@ -100,5 +102,5 @@ def settled(world: World, now: float) -> World:
         keep = keep.with_companion(replace(keep.companion, look=world.pets[BUDDY].look))
         keep = replace(keep, active=keep.switching if keep.switching in keep.met else OWN, switching="")
         look = keep.companion.look
-        world = pets.dressed_buddy(replace(world, keep=keep), look if look in world.looks else "")
+        world = pets.dressed_buddy(replace(world, keep=keep), look if world.has_look(look) else "")
     return rewards.collected(world, now) if keep.ground else world

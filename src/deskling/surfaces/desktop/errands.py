@@ -1,18 +1,22 @@
 """What the user asks for that takes a while, done off Qt's thread."""
 
 import os
+import subprocess
+import sys
 import threading
 from collections.abc import Callable
 
+import msgspec
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
-from deskling import agents, processes, sites
+from deskling import agents, client, processes, sites
 from deskling.core.commands import Command
-from deskling.core.events import Seen
+from deskling.core.events import LookChosen, Seen
 from deskling.core.views import SessionView
 from deskling.errors import DesklingError
 from deskling.home import Home
+from deskling.looks.children import NO_WINDOW, SURVEY_SECONDS
 from deskling.system import autostart
 from deskling.system.desk import Desk
 from deskling.system.jump import jump
@@ -48,6 +52,22 @@ class Errands(QObject):
             self.remark.emit(pet, f"Copied. Paste it into {found.title}'s settings, in place of connecting.")
 
         self._run(pet, copy)
+
+    def add_pack(self, pet: str, path: str) -> None:
+        def add() -> None:
+            command = [sys.executable, "-P", "-m", "deskling", "pack", "add", "--json", "--", path]
+            done = subprocess.run(
+                command, capture_output=True, env=os.environ | {"PYTHONUTF8": "1"}, creationflags=NO_WINDOW
+            )
+            if done.returncode:
+                raise DesklingError(done.stderr.decode(errors="replace").strip()[-400:])
+            added = msgspec.json.decode(done.stdout)
+            client.call(self._home, "/v1/looks", timeout=SURVEY_SECONDS)
+            self._send(LookChosen(pet, added["name"]))
+            self.remark.emit(pet, f"Now I'm {added['title']}.")
+
+        self.remark.emit(pet, "Trying it on…")
+        self._run(pet, add)
 
     def start_at_login(self, wanted: bool) -> None:
         environment = {name: os.environ[name] for name in KEPT_AT_LOGIN if name in os.environ}

@@ -15,7 +15,7 @@ from deskling.core.companion.brain import ALLOWS
 from deskling.core.companion.keep import FOOD
 from deskling.core.labels import figures, news
 from deskling.core.text import one_line
-from deskling.core.views import CompanionView, Scene, SessionView
+from deskling.core.views import Scene, SessionView
 from deskling.core.world import BUDDY
 from deskling.surfaces.desktop.errands import Errands
 from deskling.surfaces.desktop.widgets import literal
@@ -44,6 +44,7 @@ class Menus(QObject):
     session_chosen = Signal(str)  # its key
     bubble_wanted = Signal(str)  # a pet's id
     rename_wanted = Signal(str)
+    picker_wanted = Signal(str, str)  # a pet's id, and its session's key if it has one
     buddy_name_wanted = Signal()
 
     def __init__(self, errands: Errands, send: Callable[[Command], None]) -> None:
@@ -68,16 +69,7 @@ class Menus(QObject):
         else:
             self._add_overview(menu, scene)
         add(menu, "Bubble", partial(self.bubble_wanted.emit, pet), checked=bubble)
-        looks = menu.addMenu("Change look")
-        worn = scene.pets[pet].look.name if pet in scene.pets else ""
-        for name in scene.outline.looks:
-            own = pet == BUDDY and scene.outline.hatched and scene.outline.hatched.species == name
-            add(
-                looks,
-                name.capitalize() + (" (its own)" if own else ""),
-                self._sending(e.LookChosen(pet, name)),
-                checked=name == worn,
-            )
+        add(menu, "Change look…", partial(self.picker_wanted.emit, pet, session.key if session else ""))
         if session:
             self._add_session_choices(menu, scene, session)
         agent = session.agent if session and session.agent in agents.NAMES else agents.FIRST
@@ -125,10 +117,11 @@ class Menus(QObject):
             add(own, "Mute", self._sending(Mute(not buddy.muted)), buddy.muted)
         else:
             add(own, "Hatch", self._sending(Hatch()))
-        self._add_companion(own, scene.outline.companion)
+        self._add_companion(own, scene)
         add(own, "Stay when no session is live", self._sending(Configure("stay", not stay)), stay)
 
-    def _add_companion(self, menu: QMenu, companion: CompanionView) -> None:
+    def _add_companion(self, menu: QMenu, scene: Scene) -> None:
+        companion, titles = scene.outline.companion, {look.name: look.title for look in scene.outline.looks}
         add(menu, "Feed", self._sending(e.Fed()) if companion.bag.keys() & set(FOOD) else None)
         bag = menu.addMenu("Bag")
         add(bag, f"Bond {companion.bond}")
@@ -146,7 +139,12 @@ class Menus(QObject):
         met = menu.addMenu("Active pet")
         for name in companion.met:
             waits = " (once no request is open)" if name == companion.switching else ""
-            add(met, name.capitalize() + waits, self._sending(e.Switched(name)), name == companion.active)
+            add(
+                met,
+                titles.get(name, name.capitalize()) + waits,
+                self._sending(e.Switched(name)),
+                name == companion.active,
+            )
 
     def _add_switches(self, menu: QMenu, scene: Scene) -> None:
         settings = scene.outline.settings

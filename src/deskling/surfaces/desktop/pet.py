@@ -1,12 +1,12 @@
 """One pet's window. It draws only when its picture changes."""
 
-import math
 import time
 from typing import Any
 
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
+    QDropEvent,
     QHideEvent,
     QMouseEvent,
     QPainter,
@@ -25,13 +25,13 @@ from deskling.core.views import BLINK_MS, Outline, PetView
 from deskling.core.world import BUDDY
 from deskling.surfaces.desktop import nameplate, trinkets
 from deskling.surfaces.desktop.floating import Floating, on_x11, rounded
-from deskling.surfaces.desktop.reels import BADGE_SHARE, Reel, Reels, outline
+from deskling.surfaces.desktop.projector import Projector
+from deskling.surfaces.desktop.reels import BADGE_SHARE, Reels, outline
 from deskling.surfaces.desktop.theme import Theme
 from deskling.system.desk import Desk, Rect
 
 NARROWEST = 112
 CHEER_MS = 1500
-FULL_GAZE_AT = 160  # pixels between pet and pointer
 
 
 class PetWindow(Floating):
@@ -39,6 +39,7 @@ class PetWindow(Floating):
     menu_wanted = Signal(QPoint)
     shaken = Signal()
     loot_clicked = Signal(str)
+    given = Signal(str)  # the path of a file or folder that was dropped on it
     movable = True
 
     def __init__(self, view: PetView, reels: Reels, desk: Desk) -> None:
@@ -47,18 +48,14 @@ class PetWindow(Floating):
         self._reels, self._desk = reels, desk
         self._settings = Settings()
         self._drawn: object = None
-        self._reel: Reel | None = None
+        self.projector = Projector(self)
+        self.projector.changed.connect(self._show_frame)
         self._playing: tuple[Look, Pose, int] | None = None
-        self._frame = 0
-        self._gaze = QPoint()
         self._badge: QPixmap | None = None
         self._plate = QPixmap()
         self._fixed_outline = QRegion()
         self._body = QRect()
-        self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self._advance)
         self.gait: Pose | None = None  # while it travels
-        self._turned = False  # to face right
         self._cheering = False
         self._ground: tuple[Drop, ...] = ()
         self._trinkets: list[tuple[str, str, QRect]] = []
@@ -68,6 +65,7 @@ class PetWindow(Floating):
         self._blinker.timeout.connect(self._blink)
         self.picked_up.connect(self.refresh)
         self.dropped.connect(self.refresh)
+        self.setAcceptDrops(True)
 
     def present(self, view: PetView, whole: Outline, theme: Theme) -> None:
         self.view, self._settings, self.theme = view, whole.settings, theme
@@ -75,9 +73,9 @@ class PetWindow(Floating):
         self.refresh()
 
     def travel(self, gait: Pose | None, rightwards: float) -> None:
-        turned = gait is not None and (rightwards > 0 if abs(rightwards) > 0.5 else self._turned)
-        if (gait, turned) != (self.gait, self._turned):
-            self.gait, self._turned = gait, turned
+        turned = gait is not None and (rightwards > 0 if abs(rightwards) > 0.5 else self.projector.turned)
+        if (gait, turned) != (self.gait, self.projector.turned):
+            self.gait, self.projector.turned = gait, turned
             self.refresh()
 
     def cheer(self, on: bool = True) -> None:
@@ -99,7 +97,7 @@ class PetWindow(Floating):
             self._badge is None,
             self._settings,
             self._ground,
-            self._turned,
+            self.projector.turned,
         )
         pose = self.gait or ("celebrate" if self._cheering else view.pose)
         wanted = (view.look, "dragged" if self.dragging and view.pose != "dizzy" else pose, pixels)
@@ -108,15 +106,28 @@ class PetWindow(Floating):
             self._drawn = drawn
             self._lay_out(side, ratio)
         # Until there is a picture of the new pose the old one plays on, under the new badge.
-        settled = wanted == self._playing and self._reel and self._reel.whole
+        settled = wanted == self._playing and self.projector.reel and self.projector.reel.whole
         if not settled and (reel := self._reels.reel(*wanted)):
             if self._playing is None or self._playing[::2] != wanted[::2]:
                 self._reels.prepare(view.look, pixels)
-            self._reel, self._playing, self._frame, changed = reel, wanted, 0, True
+            fades = self._pace == 1 and wanted != self._playing and not self._masked
+            self.projector.load(reel, reel.clip.fade if fades else 0)
+            self._playing, changed = wanted, True
         if changed:
             self._limit_clicks()
-            self._show_frame()
+            self._play()
             self.update()
+
+    @property
+    def _masked(self) -> bool:
+        """With no compositor, what is transparent would be black."""
+        return on_x11() and not self.composited
+
+    @property
+    def _pace(self) -> int:
+        if self._settings.preset == "still" or not self.isVisible():
+            return 0
+        return 2 if self._settings.low_power else 1
 
     def _limit_clicks(self) -> None:
         """macOS and Windows pass clicks through transparent pixels by themselves."""
@@ -125,8 +136,7 @@ class PetWindow(Floating):
         area = QRegion(self.rect())  # with no compositor, each frame's mask limits them
         if self.composited:
             self.clearMask()
-            body = self._reel.reach(self._body.width()) if self._reel else QRegion()
-            area = self._fixed_outline + self._facing().map(body.translated(self._body.topLeft()))
+            area = self._fixed_outline + self.projector.outline(self._body, of_all_frames=True)
         ratio, window = self.devicePixelRatioF(), self.winId()
         rects: Any = QTransform.fromScale(ratio, ratio).map(area)  # iterable, whatever its stubs say
         self._desk.limit_clicks(window, [Rect(r.x(), r.y(), r.width(), r.height()) for r in rects])
@@ -146,71 +156,40 @@ class PetWindow(Floating):
             shape = outline(trinkets.picture(name, round(place.width() * ratio)), place.width())
             self._fixed_outline += shape.translated(place.topLeft())
 
-    def _facing(self) -> QTransform:
-        return QTransform(-1, 0, 0, 1, self.width(), 0) if self._turned else QTransform()
-
     @property
     def _badge_rect(self) -> QRect:
         side = round(self._body.width() * BADGE_SHARE)
         return QRect(self._body.right() + 1 - side, 0, side, side)
 
-    def _advance(self) -> None:
-        assert self._reel
-        self._frame = (self._frame + 1) % len(self._reel.clip.frames)
-        self._show_frame()
-
     def _blink(self) -> None:
         self._dark = not self._dark
         self.update(self._badge_rect)
 
-    def _show_frame(self) -> None:
-        self._timer.stop()
+    def _play(self) -> None:
         if not (self.view.blinks and self.isVisible()):
             self._blinker.stop()
             self._dark = False
         elif not self._blinker.isActive():
             self._blinker.start()
-        body = QRegion()
-        masked = on_x11() and not self.composited  # or what is transparent would be black
-        if self._reel:
-            moving = self._settings.preset != "still" and len(self._reel.clip.frames) > 1
-            self._frame = self._frame if moving else 0
-            frame = self._reel.clip.frames[self._frame]
-            if moving and self.isVisible():
-                self._timer.start(frame.ms * (2 if self._settings.low_power else 1))
-            if masked:
-                body = self._reel.outline(frame.cell, self._body.width())
-        if masked:
-            self.setMask(self._fixed_outline + self._facing().map(body.translated(self._body.topLeft())))
+        self.projector.play(self._pace)
+        self._show_frame()
+
+    def _show_frame(self) -> None:
+        if self._masked:
+            self.setMask(self._fixed_outline + self.projector.outline(self._body, of_all_frames=False))
         self.update(self._body)
 
     @property
     def watches_pointer(self) -> bool:
-        return (
-            bool(self._reel and self._reel.clip.gaze)
-            and self.isVisible()
-            and self._settings.preset != "still"
-            and not self._settings.low_power
-        )
+        return self.projector.has_eyes and self._pace == 1
 
     def look_at(self, pointer: QPoint) -> None:
-        assert self._reel
-        away = pointer - (self.pos() + self._body.center())
-        reach = self._reel.clip.gaze * self._body.width() / max(math.hypot(away.x(), away.y()), FULL_GAZE_AT)
-        if (gaze := away * reach) != self._gaze:
-            self._gaze = gaze
-            self.update(self._body)
+        self.projector.look_at(pointer, self._body.translated(self.pos()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            if reel := self._reel:
-                painter.setTransform(self._facing())
-                cell = reel.clip.frames[self._frame].cell
-                painter.drawPixmap(self._body, reel.sheet, reel.cell(cell))
-                if reel.clip.gaze:
-                    painter.drawPixmap(self._body.translated(self._gaze), reel.sheet, reel.cell(cell, row=1))
-                painter.resetTransform()
+            self.projector.draw(painter, self._body)
             for name, _, place in self._trinkets:
                 painter.drawPixmap(
                     place, trinkets.picture(name, round(place.width() * self.devicePixelRatioF()))
@@ -224,12 +203,12 @@ class PetWindow(Floating):
                 painter.drawPixmap(0, self._body.height(), self._plate)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._show_frame()
+        self._play()
         # The desk has a connection of its own, on which a window that was only just made is not yet known.
         QTimer.singleShot(100, self, self._limit_clicks)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._timer.stop()
+        self.projector.play(0)
         self._blinker.stop()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -251,3 +230,15 @@ class PetWindow(Floating):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self.menu_wanted.emit(event.globalPos())
+
+    def dragEnterEvent(self, event: QDropEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            # Never a move, after which a file manager would delete the original.
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.dragEnterEvent(event)
+        for url in event.mimeData().urls():
+            if url.isLocalFile():
+                self.given.emit(url.toLocalFile())

@@ -3,6 +3,8 @@
 import logging
 import sys
 from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import get_args
 
@@ -10,7 +12,7 @@ import msgspec
 from PySide6.QtCore import QObject, QProcess, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QBitmap, QImage, QPainter, QPixmap, QRegion
 
-from deskling.art.clips import Clip, Frame, badge_path, load_clip, sheet_path, still_path
+from deskling.art.clips import PAGE, Clip, Frame, badge_path, load_clip, sheet_path, still_path
 from deskling.core.looks import Badge, Look, Pose
 
 log = logging.getLogger(__name__)
@@ -31,29 +33,34 @@ def outline(picture: QPixmap, side: int) -> QRegion:
 
 
 class Reel:
-    """A clip that is on show."""
+    """A clip that is on show. It holds one of its sheets at a time."""
 
-    def __init__(self, clip: Clip, sheet: QPixmap, whole: bool) -> None:
-        self.clip, self.sheet, self.whole = clip, sheet, whole
-        self._outlines: dict[tuple[int, int], QRegion] = {}
+    def __init__(self, clip: Clip, sheet: Callable[[int], QPixmap], whole: bool) -> None:
+        self.clip, self.whole = clip, whole
+        self._sheet = lru_cache(maxsize=1)(sheet)
+        self._outlines: dict[tuple[int | None, int], QRegion] = {}
 
-    def cell(self, index: int, row: int = 0) -> QRect:
+    def draw(self, painter: QPainter, place: QRect, cell: int, row: int = 0) -> None:
         size = self.clip.size
-        return QRect(index * size, row * size, size, size)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not self.clip.crisp)
+        painter.drawPixmap(
+            place, self._sheet(cell // PAGE), QRect(cell % PAGE * size, row * size, size, size)
+        )
 
-    def outline(self, index: int, side: int) -> QRegion:
-        if (index, side) not in self._outlines:
-            self._outlines[index, side] = outline(self.sheet.copy(self.cell(index)), side)
-        return self._outlines[index, side]
-
-    def reach(self, side: int) -> QRegion:
-        """Where any of its frames is."""
-        overlaid = QPixmap(self.cell(0).size())
+    def picture(self, cells: Iterable[int]) -> QPixmap:
+        overlaid = QPixmap(self.clip.size, self.clip.size)
         overlaid.fill(Qt.GlobalColor.transparent)
         with QPainter(overlaid) as painter:
-            for index in range(self.clip.cells):
-                painter.drawPixmap(overlaid.rect(), self.sheet, self.cell(index))
-        return outline(overlaid, side)
+            for cell in cells:
+                self.draw(painter, overlaid.rect(), cell)
+        return overlaid
+
+    def outline(self, cell: int | None, side: int) -> QRegion:
+        """Where a cell is solid, or with None where any of them is."""
+        if (cell, side) not in self._outlines:
+            cells = range(self.clip.cells) if cell is None else [cell]
+            self._outlines[cell, side] = outline(self.picture(cells), side)
+        return self._outlines[cell, side]
 
 
 def _pixmap(path: Path) -> QPixmap:
@@ -66,7 +73,7 @@ class Reels(QObject):
 
     def __init__(self, cache: Path) -> None:
         super().__init__()
-        self._cache = cache / "clips"
+        self._cache = cache
         self._orders: dict[bytes, int] = {}
         self._baking: bytes | None = None
         self._tries: Counter[bytes] = Counter()
@@ -83,10 +90,16 @@ class Reels(QObject):
         """The clip, or until that is baked its first frame, or until that is baked nothing."""
         size = min(size, LARGEST)
         if clip := load_clip(self._cache, look, pose, size):
-            return Reel(clip, _pixmap(sheet_path(self._cache, look, pose, size)), whole=True)
+            return Reel(
+                clip, lambda page: _pixmap(sheet_path(self._cache, look, pose, size, page)), whole=True
+            )
         self._order({"look": look, "pose": pose, "size": size}, WANTED)
         still = self.still(look, pose, size)
-        return Reel(Clip(0, size, 1, (Frame(0, 0, (0, 0)),), 0), still, whole=False) if still else None
+        return (
+            Reel(Clip(0, size, 1, (Frame(0, 0, (0, 0)),), 0), lambda page: still, whole=False)
+            if still
+            else None
+        )
 
     def still(self, look: Look, pose: Pose, size: int) -> QPixmap | None:
         picture = _pixmap(still_path(self._cache, look, pose, size))

@@ -25,6 +25,7 @@ from deskling.surfaces.desktop.glances import Glances
 from deskling.surfaces.desktop.menus import Menus
 from deskling.surfaces.desktop.overlay import Overlay
 from deskling.surfaces.desktop.pet import PetWindow
+from deskling.surfaces.desktop.picker import Picker
 from deskling.surfaces.desktop.pointer import Pointer
 from deskling.surfaces.desktop.reels import Reels
 from deskling.surfaces.desktop.roster import Roster
@@ -46,7 +47,7 @@ class Stage(QObject):
         self._link = Link(home, self._news.emit, "the desktop")
         self._send = self._link.send
         self._desk = open_desk()
-        self._reels = Reels(home.cache)
+        self._reels = Reels(home.clips)
         self._floor = Floor(Spots(home.places))
         self._errands = Errands(home, self._desk, self._send)
         self._glances = Glances(self._desk, self._send)
@@ -64,6 +65,7 @@ class Stage(QObject):
         self._showing = True
         self._card_anchor: object = None
         self._editor: Editor | None = None
+        self.picker: Picker | None = None
 
         self._news.connect(self._hear)
         self._desk_changed.connect(self._look_at_desk)
@@ -74,6 +76,7 @@ class Stage(QObject):
         self.menus.session_chosen.connect(self._go_to)
         self.menus.bubble_wanted.connect(lambda pet: self.speech.of(pet).toggle())
         self.menus.rename_wanted.connect(self._rename)
+        self.menus.picker_wanted.connect(self._open_picker)
         self.menus.buddy_name_wanted.connect(self._name_buddy)
         self.speech.hint.clicked.connect(lambda: self._send(Hatch()))
         self.speech.changed.connect(self._present)
@@ -159,6 +162,10 @@ class Stage(QObject):
         card = [self.dealer.card.box] if self.dealer.card else []
         self.escort.present(scene, card + ([self.roster.box] if scene.outline.listed else []), self._covered)
         self.speech.present(scene, colours, card, self._anchor, self._covered)
+        if self.picker:
+            self.picker.present(scene, colours)
+            if self.dealer.card and self.picker.box.overlap(self.dealer.card.box):
+                self.dealer.card.raise_()
         self._overlay.present(scene)
         self._caller.present(scene)
         self._pointer.wake()
@@ -172,6 +179,7 @@ class Stage(QObject):
         pet.clicked.connect(lambda: self._touch(pet.view))
         pet.double_clicked.connect(lambda: self._double_click(pet.view))
         pet.loot_clicked.connect(lambda drop: self._send(e.Taken(drop)))
+        pet.given.connect(partial(self._errands.add_pack, view.id))
         pet.menu_wanted.connect(partial(self._open_pet_menu, pet))
         pet.shaken.connect(lambda: self._send(e.Shaken(view.id)))
         pet.dropped.connect(lambda: self._drop(pet, _spot_name(pet.view)))
@@ -256,6 +264,22 @@ class Stage(QObject):
         pinned = pet in self.speech.bubbles and self.speech.bubbles[pet].pinned
         self.menus.fill_for_pet(menu, self.scene, pet, self.scene.sessions.get(key), pinned)
         menu.popup(at)
+
+    def _open_picker(self, pet: str, key: str) -> None:
+        self._close_picker()
+        session = self.scene.sessions.get(key)
+        self.picker = Picker(pet, session.project if session else None, self._reels, self._send)
+        self.picker.closed.connect(self._close_picker)
+        self._floor.put_beside(
+            self.picker, self._anchor(pet), [self.dealer.card.box] if self.dealer.card else []
+        )
+        self._present()
+        self.picker.show()
+
+    def _close_picker(self) -> None:
+        if self.picker:
+            self.picker.discard()
+        self.picker = None
 
     def _rename(self, pet: str) -> None:
         editor = self._edit(pet, "New name, or empty for the project's")

@@ -97,6 +97,9 @@ def style_sheet(t: Theme) -> str:
     QPushButton#quiet:hover {{ background: {t.hover}; color: {t.ink}; }}
     QPushButton:disabled, QPushButton#allow:disabled, QPushButton#deny:disabled
         {{ background: {t.well}; border-color: {t.line}; color: {t.faint}; }}
+    QToolButton {{ background: transparent; border: 1px solid transparent; border-radius: 9px; }}
+    QToolButton:hover {{ background: {t.hover}; }}
+    QToolButton:checked {{ background: {t.chosen}; border-color: {ACCENTS["needs_you"]}; }}
     QListWidget::item {{ border-radius: 6px; }}
     QListWidget::item:hover {{ background: {t.hover}; color: {t.ink}; }}
     QScrollBar:vertical {{ background: transparent; width: 8px; }}

@@ -28,6 +28,7 @@ from deskling.surfaces.terminal import rows
 from deskling.surfaces.terminal.board import AMBER, BLUE, Board, Line
 from deskling.surfaces.terminal.card import Card
 from deskling.surfaces.terminal.choice import Choice
+from deskling.surfaces.terminal.pictures import Pictures, inked
 
 WIDE = 100
 TALLEST = 1000
@@ -71,6 +72,7 @@ class Watch(App[None]):
         self._typing_for: Card | None = None
         self._film: Sequence[tuple[scenes.Frame, int]] = ()
         self._in_view: object = None
+        self._pictures = Pictures(home.clips)
 
     def compose(self) -> ComposeResult:
         yield from (self._header, Container(self._list, self._asking, id="middle"), self._input, self._keys)
@@ -153,16 +155,18 @@ class Watch(App[None]):
         scene, chosen, (width, height) = self._choice.scene, self._choice.session, self._list.size
         if not scene.sessions or (self._film and not scene.requests):
             outline = scene.outline
-            frame = (
-                self._film[0][0] if self._film else sprites.sprite(outline.buddy, outline.pose, self._step)
-            )
+            frame = self._pictures.of(outline.buddy, outline.pose, self._step)
+            if self._film and not outline.buddy.edition:
+                frame = inked(outline.buddy, self._film[0][0])
             self._list.show(rows.alone(scene, frame, width, height))
             return
         sessions, now = scene.in_order(), time.time()
         large = self.size.width >= WIDE and len(sessions) * sprites.HEIGHT <= height
-        self._list.show(
-            [line for s in sessions for line in rows.session(s, s is chosen, large, width, self._step, now)]
-        )
+        lines = []
+        for s in sessions:
+            picture = self._pictures.of(s.look, s.pose, self._step) if large else []
+            lines += rows.session(s, s is chosen, picture, width, self._step, now)
+        self._list.show(lines)
         each = sprites.HEIGHT if large else rows.FACE_ROWS
         place = Region(0, sessions.index(chosen) * each if chosen else 0, 1, each)
         if (place, height) != self._in_view:

@@ -1,7 +1,7 @@
 """The one widget: lines of plain text, of which only those that changed are drawn again."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 
 from rich.segment import Segment
 from rich.style import Style
@@ -45,6 +45,6 @@ class Board(ScrollView, can_focus=False):
         return strip.adjust_cell_length(self.size.width, _style(""))
 
 
-@cache
+@lru_cache(maxsize=4096)
 def _style(name: str) -> Style:
     return Style.parse(name)

@@ -55,7 +55,10 @@ def header(outline: Outline, step: int, lit: bool, message: str, hint: bool) -> 
     return [first, second]
 
 
-def session(s: SessionView, chosen: bool, large: bool, width: int, step: int, now: float) -> list[Line]:
+def session(
+    s: SessionView, chosen: bool, picture: list[Line], width: int, step: int, now: float
+) -> list[Line]:
+    """With no picture, two rows and a face."""
     mark, style = BADGES[s.badge]
     waits = (s.state == "needs_you" or s.unread) and not s.offline
     age = duration(now - s.since)
@@ -64,7 +67,7 @@ def session(s: SessionView, chosen: bool, large: bool, width: int, step: int, no
     name_style = "bold" if waits or chosen else ""
     status = f"{s.status}{', snoozed' if s.hushed else ''}"
     colour = sprites.colour(s.look)
-    if not large:
+    if not picture:
         room = max(12, width - sprites.FACE_WIDTH - 2)
         face, state = sprites.face(s.look, s.pose, step).center(sprites.FACE_WIDTH), f"{mark} {status}"
         about = " · ".join(filter(None, (*news(s), s.prompt)))
@@ -91,19 +94,17 @@ def session(s: SessionView, chosen: bool, large: bool, width: int, step: int, no
         ),
     ]
     facts = (facts + [()] * sprites.HEIGHT)[: sprites.HEIGHT]
-    rows = sprites.sprite(s.look, s.pose, step)
-    return [(bar, (f"{row} ", colour), *fact) for row, fact in zip(rows, facts, strict=True)]
+    return [(bar, *row, (" ", ""), *fact) for row, fact in zip(picture, facts, strict=True)]
 
 
-def alone(scene: Scene, frame: tuple[str, ...], width: int, height: int) -> list[Line]:
+def alone(scene: Scene, frame: list[Line], width: int, height: int) -> list[Line]:
     """The buddy in the middle, for when there is nothing to list."""
-    colour = sprites.colour(scene.outline.buddy)
     words = "Sessions appear here as they start." if not scene.sessions else ""
     if scene.outline.summary == UNREACHABLE:
         words = "Waiting for the hub. `deskling` starts it."
     return [
         *[()] * max(0, (height - len(frame)) // 2 - 1),
-        *(((" " * ((width - sprites.WIDTH) // 2) + row, colour),) for row in frame),
+        *(((" " * ((width - sprites.WIDTH) // 2), ""), *row) for row in frame),
         (),
         ((words.center(width), "dim"),),
     ]

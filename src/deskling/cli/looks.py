@@ -1,0 +1,117 @@
+"""Finding a look by the name that a user typed, wearing it and showing it."""
+
+from difflib import get_close_matches
+from pathlib import Path
+
+import msgspec
+
+from deskling import client, nest, processes
+from deskling.art.clips import species_names
+from deskling.art.solid import figure_names
+from deskling.cli.asking import say
+from deskling.cli.explain import fetch, print_json
+from deskling.core.events import LookChosen, ProjectLookChosen
+from deskling.core.looks import Look, Pose, Wearable, built_in
+from deskling.core.world import BUDDY
+from deskling.errors import DesklingError
+from deskling.home import Home
+from deskling.looks.children import SURVEY_SECONDS
+from deskling.packs import shelf
+
+
+def _unknown(name: str, names: list[str]) -> DesklingError:
+    near = "".join(f" Do you mean {other}?" for other in get_close_matches(name.casefold(), names, 1))
+    return DesklingError(f"There is no look {name[:80]!r}.{near} `deskling look list` names them all.")
+
+
+def named(name: str) -> tuple[Look, str]:
+    """A look and its title. It needs no hub."""
+    home, wanted = Home.find(), name.casefold()
+    if wanted == BUDDY:
+        buddy = nest.hatched(home)
+        return buddy.traits.look, buddy.name
+    own = species_names() + figure_names()
+    for look in map(built_in, own):
+        if wanted in (look.name, look.title.casefold()):
+            return Look(look.name), look.title
+    entries = shelf.entries(home)
+    for entry in entries:
+        if entry.name.casefold() == wanted:
+            from deskling.packs.load import load
+
+            return Look(entry.name, edition=entry.edition), load(entry.folder).title
+    raise _unknown(name, [*own, *(entry.name for entry in entries)])
+
+
+class _Wardrobe(msgspec.Struct):
+    looks: list[Wearable]
+    pinned: dict[str, str]
+
+
+def _wardrobe(home: Home) -> _Wardrobe:
+    processes.ensure_hub(home)
+    return msgspec.json.decode(client.call(home, "/v1/looks", timeout=SURVEY_SECONDS), type=_Wardrobe)
+
+
+def show_all(home: Home, as_json: bool) -> None:
+    wardrobe = _wardrobe(home)
+    if as_json:
+        print_json(wardrobe)
+        return
+    say(f"Species: {', '.join(species_names())}")
+    say(f"Figures: {', '.join(figure_names())}")
+    packs = [
+        look.name + (f" ({look.title})" if look.title.casefold() != look.name.casefold() else "")
+        for look in wardrobe.looks
+        if look.edition
+    ]
+    say(f"Packs: {', '.join(packs) or 'none. `deskling pack add` adds one.'}")
+    for folder, name in wardrobe.pinned.items():
+        say(f"{folder} always has {name}.")
+
+
+def choose(home: Home, name: str, session: str, project: Path | None) -> None:
+    if session and project:
+        raise DesklingError("Give --session or --project, not both.")
+    looks, wanted = _wardrobe(home).looks, name.casefold()
+    found = [x for x in looks if x.name.casefold() == wanted] or [
+        x for x in looks if x.title.casefold() == wanted
+    ]
+    if not found:
+        raise _unknown(name, [look.name for look in looks])
+    look = found[0]
+    if project:
+        if not project.is_dir():
+            raise DesklingError(f"There is no folder {project}.")
+        client.call(home, "/v1/commands", ProjectLookChosen(str(project.resolve()), look.name))
+        say(f"Sessions in {project.resolve()} get {look.title}.")
+        return
+    pet, who = _pet_of(home, session) if session else (BUDDY, "Your buddy")
+    client.call(home, "/v1/commands", LookChosen(pet, look.name))
+    say(f"{who} now looks like {look.title}.")
+
+
+def _pet_of(home: Home, session: str) -> tuple[str, str]:
+    keys = {s["key"] for s in fetch(home, "/v1/why", session=session)["sessions"]}
+    found = [s for s in fetch(home, "/v1/sessions")["sessions"] if s["key"] in keys]
+    if len(found) != 1:
+        raise DesklingError(f"{len(found)} sessions match. Give an id from `deskling status --json`.")
+    return found[0]["pet"], found[0]["label"]
+
+
+def reset(home: Home, project: Path | None) -> None:
+    processes.ensure_hub(home)
+    command = ProjectLookChosen(str(project.resolve()), "") if project else LookChosen(BUDDY, "")
+    client.call(home, "/v1/commands", command)
+    say(f"Sessions in {project.resolve()} get any look." if project else "Your buddy looks like itself.")
+
+
+def preview(name: str, output: Path, spin: bool, pose: Pose | None, size: int) -> None:
+    from deskling.looks.preview import save_gif, tour, turning
+
+    look, title = named(name)
+    if output.suffix.lower() != ".gif":
+        raise DesklingError(f"The preview is a GIF, so name it {output.stem}.gif.")
+    turns = spin and look.name in figure_names()
+    save_gif(turning(look, pose or "idle", size) if turns else tour(look, pose, size), output)
+    say(f"Wrote {output}." + (f" {title} is flat, so it does not turn." if spin and not turns else ""))

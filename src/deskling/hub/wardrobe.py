@@ -1,0 +1,60 @@
+"""Keeps the world's list of packs the same as what is on disk."""
+
+import asyncio
+
+from aiohttp import web
+
+from deskling.core.events import PacksChanged
+from deskling.core.looks import Wearable
+from deskling.core.text import one_line
+from deskling.hub.access import json_response
+from deskling.hub.folders import Folders, Watch
+from deskling.hub.hub import Hub
+from deskling.looks.children import Verdict, survey
+from deskling.packs import shelf
+
+COPY_PAUSE = 0.4  # a pack arrives file by file
+BATCH = 25
+
+
+class Wardrobe:
+    def __init__(self, hub: Hub, folders: Folders) -> None:
+        self._hub, self._folders = hub, folders
+        self._watches: list[Watch] = []
+        self._verdicts = {(p.name, p.edition): Verdict(p.title) for p in hub.world.packs.values()}
+        self._turn = asyncio.Lock()
+        self._pause: asyncio.TimerHandle | None = None
+        self._look()
+
+    def _changed(self) -> None:
+        if self._pause:
+            self._pause.cancel()
+        self._pause = asyncio.get_running_loop().call_later(COPY_PAUSE, self._look)
+
+    def _look(self) -> None:
+        self._looking = asyncio.create_task(self.refresh())
+
+    async def refresh(self) -> None:
+        async with self._turn:
+            # Afresh, since a folder may have come or gone.
+            while self._watches:
+                self._folders.unwatch(self._watches.pop())
+            watches = (
+                self._folders.watch_tree(place, self._changed) for place in shelf.places(self._hub.home)
+            )
+            self._watches = [watch for watch in watches if watch]
+            entries = {(e.name, e.edition): e for e in await asyncio.to_thread(shelf.entries, self._hub.home)}
+            self._verdicts = {key: verdict for key, verdict in self._verdicts.items() if key in entries}
+            while new := [key for key in entries if key not in self._verdicts][:BATCH]:
+                verdicts = await asyncio.to_thread(survey, [entries[key].folder for key in new])
+                self._verdicts.update(zip(new, verdicts, strict=False))
+            judged = [(entry, self._verdicts[key]) for key, entry in entries.items()]
+            good = (Wearable(e.name, one_line(v.title, 60), e.edition) for e, v in judged if not v.problem)
+            self._hub.apply(PacksChanged(tuple(good)))
+            # What is wrong in another program's folder is not ours to nag about. `pack list` tells it.
+            self._hub.notify("packs", [v.problem for e, v in judged if v.problem and e.added])
+
+    async def serve(self, request: web.Request) -> web.Response:
+        await self.refresh()
+        outline = self._hub.scene.outline
+        return json_response({"looks": outline.looks, "pinned": outline.pinned_looks})
