@@ -1,6 +1,5 @@
 """Unpacks a zip, after checking all that it declares."""
 
-import lzma
 import shutil
 import stat
 import zipfile
@@ -18,7 +17,7 @@ from deskling.packs.folder import (
     is_litter,
 )
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, ValueError, OSError)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError)
 
 
 def unpack(path: Path, into: Path) -> None:
@@ -55,6 +54,9 @@ def _members(path: Path, members: list[zipfile.ZipInfo]) -> dict[Path, zipfile.Z
             raise PackError(path / inner, "It is a link. Zip the file itself.")
         if member.flag_bits & 1:
             raise PackError(path, "It needs a password. Unzip it, and give the folder.")
+        # zipfile sets no bound on what the other methods expand to in memory.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise PackError(path, "It is not compressed with Deflate. Unzip it, and give the folder.")
         if member.file_size > LARGEST_FILE:
             raise PackError(path / inner, f"It is larger than {LARGEST_FILE // MIB} MiB.")
         if inner in wanted:

@@ -12,7 +12,7 @@ from deskling.packs.folder import Folder, PackError
 from deskling.packs.pack import Mark, Pack
 from deskling.packs.pictures import MOST_FRAMES, Reel, reel
 from deskling.packs.stage import box
-from deskling.packs.take import Beat, Take
+from deskling.packs.take import Beat, Take, mirrored
 
 MANIFEST = "pet.json"
 SHEET = "spritesheet.webp"
@@ -107,8 +107,7 @@ def read(folder: Folder) -> Pack:
     def take(row: Row) -> Take:
         if row.pose == "walk":
             left, right = beats("running-left"), beats("running-right")
-            mirrored = [(picture.transpose(Image.Transpose.FLIP_LEFT_RIGHT), ms) for picture, ms in right]
-            return Take(left or mirrored, right)
+            return Take(left or mirrored(right), right)
         if row.pose == "idle" and gazes:
             glances = [picture for n in range(GLANCES) if (picture := cell(len(ROWS) * COLUMNS + n))]
             return Take(beats(row.name), glances=glances if len(glances) == GLANCES else ())

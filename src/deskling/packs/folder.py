@@ -100,7 +100,9 @@ class Folder:
 
     def file(self, name: str, largest: int = LARGEST_FILE) -> Path:
         if (path := self.find(name)) is None:
-            raise PackError(self.root / one_line(name), "The pack needs this file, and it is missing.")
+            raise PackError(
+                self.root / one_line(name).lstrip("/\\"), "The pack needs this file, and it is missing."
+            )
         if path.stat().st_size > largest:
             raise PackError(path, f"It is larger than {largest // MIB} MiB.")
         self.used.add(path)

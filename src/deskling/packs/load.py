@@ -6,15 +6,21 @@ import weakref
 from collections.abc import Callable
 from pathlib import Path
 
-from deskling.packs import codex
+from deskling.packs import codex, dsh, hardware, own
 from deskling.packs.archive import unpack
 from deskling.packs.folder import MANIFESTS, Folder, PackError, recognise
+from deskling.packs.keying import is_opaque
 from deskling.packs.pack import Pack
 from deskling.packs.shelf import slug
 
 __all__ = ["Pack", "PackError", "load", "verify"]
 
-_READERS: dict[str, Callable[[Folder], Pack]] = {"codex": codex.read}
+_READERS: dict[str, Callable[[Folder], Pack]] = {
+    "codex": codex.read,
+    "dsh-pet": dsh.read,
+    "hardware": hardware.read,
+    "deskling": own.read,
+}
 _PAPERS = ("LICEN", "COPYING", "NOTICE", "README", "CREDITS")
 
 
@@ -36,6 +42,8 @@ def verify(pack: Pack) -> None:
         pack.still("idle", 32)
         for source in pack.sources.values():
             source()
+        if is_opaque(pack.sources["idle"]().beats[0][0]):
+            pack.notes = (*pack.notes, "Its background shows. `deskling pack cutout` removes a plain one.")
     except PackError as error:
         raise _in_zip(error, pack.scratch) if isinstance(pack.scratch, _Unpacked) else error from None
 

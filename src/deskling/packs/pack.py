@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import get_args
 
 from msgspec import Struct
 from PIL import Image
@@ -63,7 +64,7 @@ class Pack:
     """If None, the idle picture decides."""
     square: bool = False
     filmed: frozenset[Pose] = frozenset()
-    """Poses from video, which has a resolution of its own and is slow to decode. Each is matched to `idle`."""
+    """Poses from video, which has its own resolution and is slow to decode. Each is matched to `idle`."""
     files: Sequence[Path] = ()
     """All that it is read from."""
     scratch: object = None
@@ -97,19 +98,24 @@ class Pack:
         take, stage = self._staged(pose)
         return stage.cell(take.beats[0][0], size)
 
+    def stand_ins(self) -> dict[Pose, Pose]:
+        """What is drawn for each pose: itself, if the pack has it. This decodes them all."""
+        drawn = {pose for pose, source in self.sources.items() if _shows(source())}
+        return {pose: next((p for p in _chain(pose) if p in drawn), "idle") for pose in get_args(Pose)}
+
+    def _chosen(self, pose: Pose) -> tuple[Pose, Take]:
+        for choice in _chain(pose):
+            if choice in self.sources and _shows(take := self.sources[choice]()):
+                return choice, take
+        return "idle", self.sources["idle"]()
+
     def _staged(self, pose: Pose) -> tuple[Take, Stage]:
         stage, rest = self._stage
-        for choice in (pose, *FALLBACKS.get(pose, ())):
-            take = thinned(self.sources[choice]()) if choice in self.sources else Take(())
-            if not (everything := union(map(box, take.pictures()))):
-                continue
-            if choice not in self.filmed:
-                return take, stage
+        choice, take = self._chosen(pose)
+        if choice in self.filmed and (everything := union(map(box, take.pictures()))):
             first = box(take.beats[0][0]) or everything
-            return take, Stage.around(
-                everything, first.bottom, False, stage.scale * rest.height / first.height
-            )
-        return thinned(self.sources["idle"]()), stage
+            stage = Stage.around(everything, first.bottom, False, stage.scale * rest.height / first.height)
+        return thinned(take), stage
 
     @cached_property
     def _stage(self) -> tuple[Stage, Box]:
@@ -125,3 +131,11 @@ class Pack:
         others = (source() for pose, source in self.sources.items() if pose not in {"idle", *self.filmed})
         boxes = [*map(box, idle), *(box(picture) for take in others for picture in take.pictures())]
         return Stage.around(union(boxes) or rest, rest.bottom, crisp), rest
+
+
+def _chain(pose: Pose) -> tuple[Pose, ...]:
+    return (pose, *FALLBACKS.get(pose, ()))
+
+
+def _shows(take: Take) -> bool:
+    return any(box(picture) for picture, _ in take.beats)

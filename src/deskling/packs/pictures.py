@@ -1,8 +1,9 @@
 """Reads picture files: first the header against the limits, and the pixels only when they are wanted."""
 
+import math
 import struct
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,8 @@ from typing import NamedTuple
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from deskling.packs.folder import Folder, PackError
-from deskling.packs.take import MOST_CELLS, Beat, paced
+from deskling.packs.stage import is_pixel_art
+from deskling.packs.take import MOST_CELLS, STILL_MS, Beat, paced
 
 LONGEST_SIDE = 8192
 MOST_PIXELS = 32_000_000
@@ -19,6 +21,8 @@ MOST_PACK_PIXELS = 1_000_000_000
 KEPT_SIDE = 768
 _FORMATS = ("PNG", "GIF", "WEBP", "JPEG")
 _UNTIMED_MS = 100
+_MOST_READ = 2 * MOST_CELLS
+_MOST_HELD = 64_000_000  # pixels
 _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, IndexError, struct.error)
 _TOO_LARGE = f"A picture may have {LONGEST_SIDE} pixels a side and {MOST_PIXELS:,} in all."
 
@@ -36,7 +40,7 @@ class Reel(NamedTuple):
 
     def each(self) -> Iterator[Beat]:
         if self.frames == 1:
-            yield self.first(), _UNTIMED_MS
+            yield self.first(), STILL_MS
             return
         with _opened(self.path) as image:
             # An APNG may begin with a picture for programs that cannot play it.
@@ -48,7 +52,7 @@ class Reel(NamedTuple):
 
     def beats(self, shrink: int = 1) -> list[Beat]:
         """Frames are dropped as they are read, so that a long file is never in memory whole."""
-        stride = -(-self.frames // (2 * MOST_CELLS))
+        stride = -(-self.frames // _MOST_READ)
         return paced(_strided(self.each(), stride, shrink))
 
 
@@ -75,9 +79,20 @@ def check_size(path: Path, size: tuple[int, int]) -> None:
         raise PackError(path, f"It is {size[0]}x{size[1]}. {_TOO_LARGE}")
 
 
-def shrinkage(reels: Iterable[Reel]) -> int:
-    """One divisor for a whole pack, which keeps its frames small in memory and at one scale."""
-    return -(-max(max(reel.size) for reel in reels) // KEPT_SIDE)
+def shrinkage(poses: Collection[Sequence[Reel]]) -> int:
+    """One divisor for a whole pack, which keeps its frames at one scale and any one pose small in memory."""
+    side = max(max(part.size) for parts in poses for part in parts)
+    held = max(sum(math.prod(p.size) * min(p.frames, _MOST_READ) for p in parts) for parts in poses)
+    return math.ceil(max(side / KEPT_SIDE, math.sqrt(held / _MOST_HELD)))
+
+
+def resized(picture: Image.Image, width: float, height: float) -> Image.Image:
+    size = (max(1, round(width)), max(1, round(height)))
+    if size == picture.size:
+        return picture
+    return picture.resize(
+        size, Image.Resampling.NEAREST if is_pixel_art(picture) else Image.Resampling.LANCZOS
+    )
 
 
 def _strided(beats: Iterable[Beat], stride: int, shrink: int) -> Iterator[Beat]:
@@ -88,7 +103,7 @@ def _strided(beats: Iterable[Beat], stride: int, shrink: int) -> Iterator[Beat]:
             continue
         if held:
             yield held
-        held = (picture.reduce(shrink), ms)
+        held = (resized(picture, picture.width / shrink, picture.height / shrink), ms)
     if held:
         yield held
 

@@ -35,11 +35,12 @@ class Stage(NamedTuple):
     middle: float
     ground: float
     crisp: bool
+    exact: bool = False
 
     @classmethod
     def square(cls, side: int, crisp: bool) -> "Stage":
         """For pictures that hold our own square at their bottom."""
-        return cls(1 / side, 0, -side * (1 - GROUND), crisp)
+        return cls(1 / side, 0, -side * (1 - GROUND), crisp, exact=True)
 
     @classmethod
     def around(cls, everything: Box, feet: float, crisp: bool, largest: float = 1) -> "Stage":
@@ -50,7 +51,7 @@ class Stage(NamedTuple):
     def cell(self, picture: Image.Image, size: int) -> Image.Image:
         zoom = self.scale * size
         # Whole multiples keep a sprite's pixels equal, and are worth a somewhat smaller pet.
-        if self.crisp and int(zoom) >= 0.8 * zoom and self.ground % 1 == 0:
+        if self.crisp and not self.exact and int(zoom) >= 0.8 * zoom:
             zoom = int(zoom)
         x = round(size / 2 - (picture.width // 2 + self.middle) * zoom)
         y = round(size * GROUND - (picture.height + self.ground) * zoom)

@@ -7,6 +7,7 @@ from PIL import Image
 
 SHORTEST_MS = 80
 MOST_CELLS = 160
+STILL_MS = 2000
 Beat = tuple[Image.Image, int]
 """An RGBA picture and its milliseconds. A picture that shows twice is the same object."""
 
@@ -27,11 +28,15 @@ Source = Callable[[], Take]
 """Decodes a take. One with no beats counts as missing."""
 
 
+def mirrored(beats: Iterable[Beat]) -> list[Beat]:
+    return [(picture.transpose(Image.Transpose.FLIP_LEFT_RIGHT), ms) for picture, ms in beats]
+
+
 def paced(beats: Iterable[Beat], shortest: float = SHORTEST_MS) -> list[Beat]:
     """A frame that comes too soon gives its time to the one before, so the whole lasts as long."""
     kept: list[Beat] = []
     for picture, ms in beats:
-        if kept and kept[-1][1] < shortest:
+        if kept and (kept[-1][1] < shortest or kept[-1][0] is picture):
             kept[-1] = (kept[-1][0], kept[-1][1] + ms)
         else:
             kept.append((picture, ms))

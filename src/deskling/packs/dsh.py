@@ -1,0 +1,146 @@
+"""dsh-pet packs: `pack.json`, a picture for each mood, frames or a video for each action, and a character."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+from PIL import Image
+
+from deskling.core.looks import Pose
+from deskling.core.persona import Persona, Voice
+from deskling.core.text import one_line
+from deskling.packs import keying, video
+from deskling.packs.folder import Folder, PackError
+from deskling.packs.pack import Pack
+from deskling.packs.pictures import KEPT_SIDE, Reel, reel, resized
+from deskling.packs.take import STILL_MS, Source, Take
+
+MANIFEST = "pack.json"
+_POSES: dict[str, Pose] = {
+    "idle": "idle",
+    "walk": "walk",
+    "talk": "talk",
+    "happy": "happy",
+    "shy": "shy",
+    "angry": "angry",
+    "sleep": "asleep",
+    "dance": "dance",
+    "poked": "wince",
+    "hair": "groom",
+    "stage": "celebrate",
+}
+_FADE_MS = 180
+_TOLERANCE = 24  # for JPEG
+_LONGEST_LINE = 300
+_Lines = dict[str, list[str]]
+
+
+class _Manifest(Struct, rename="camel"):
+    name: str = ""
+    tag: Any = ""
+    tag_en: Any = ""
+    license: Any = ""
+    image: str = ""
+    images: dict[str, str] = {}
+    actions: dict[str, Annotated[list[str], Meta(max_length=160)]] = {}
+    clips: dict[str, str] = {}
+    voice: Voice | None = None
+    temper: dict[str, Annotated[float, Meta(ge=0, le=1e9)]] = {}
+    lines: _Lines = {}
+    lines_en: _Lines = {}
+    lines_es: _Lines = {}
+    lines_pt: _Lines = {}
+    lines_hi: _Lines = {}
+
+
+def read(folder: Folder) -> Pack:
+    manifest, path = folder.manifest(MANIFEST, _Manifest), folder.file(MANIFEST)
+    named = {mood: name for mood, name in ({"idle": manifest.image} | manifest.images).items() if name}
+    if not named.setdefault("idle", manifest.image):
+        raise PackError(path, "It needs `image` or `images.idle`.")
+    moods = {mood: reel(folder, name) for mood, name in named.items()}
+    actions = {
+        action: [reel(folder, name) for name in names] for action, names in manifest.actions.items() if names
+    }
+    clips = {action: folder.file(name) for action, name in manifest.clips.items() if name}
+    unknown = sorted({*moods, *actions, *clips} - set(_POSES))
+    notes = [f"`{name}` is not a mood or action that Deskling shows." for name in unknown]
+    if clips and not video.is_available():
+        notes.append(
+            "Its videos are left out. To play them, install Deskling with the extra: deskling[video]."
+        )
+        clips = {}
+    for clip in clips.values():
+        video.check(clip)
+    height = min(moods["idle"].size[1], KEPT_SIDE)
+    sources: dict[str, Source] = {
+        **{mood: partial(_mood, picture, height) for mood, picture in moods.items()},
+        **{action: partial(_action, frames, height) for action, frames in actions.items()},
+        **{action: partial(_clip, clip) for action, clip in clips.items()},
+    }
+    return Pack(
+        title=manifest.name,
+        format="dsh-pet",
+        folder=folder.root,
+        sources={_POSES[name]: source for name, source in sources.items() if name in _POSES},
+        description=next(
+            (tag for tag in (manifest.tag_en, manifest.tag) if tag and isinstance(tag, str)), ""
+        ),
+        licence=manifest.license if isinstance(manifest.license, str) else "",
+        persona=_persona(manifest, path),
+        notes=notes,
+        filmed=frozenset(_POSES[action] for action in clips if action in _POSES),
+    )
+
+
+def _mood(picture: Reel, height: int) -> Take:
+    beats = (
+        picture.beats(max(1, picture.size[1] // height))
+        if picture.frames > 1
+        else [(picture.first(), STILL_MS)]
+    )
+    return Take([(_fitted(frame, height), ms) for frame, ms in beats], fade=_FADE_MS)
+
+
+def _action(frames: list[Reel], height: int) -> Take:
+    """dsh-pet gives three frames 340 ms each, and six 230."""
+    ms = round(340 - 110 * min(max(len(frames) - 3, 0), 3) / 3)
+    return Take([(_fitted(frame.first(), height), ms) for frame in frames], fade=_FADE_MS)
+
+
+def _clip(path: Path) -> Take:
+    return Take(video.beats(path), fade=_FADE_MS)
+
+
+def _fitted(picture: Image.Image, height: int) -> Image.Image:
+    """A mood's picture may have any resolution, so each is brought to the idle one's height."""
+    picture = resized(picture, min(picture.width * height / picture.height, 2 * KEPT_SIDE), height)
+    colour = keying.background(picture, _TOLERANCE) if keying.is_opaque(picture) else None
+    return keying.cut_out(picture, colour, _TOLERANCE) if colour else picture
+
+
+def _persona(manifest: _Manifest, path: Path) -> Persona | None:
+    voice = manifest.voice or Voice()
+    if not (0.3 <= voice.pitch <= 3 and 0.3 <= voice.rate <= 3):
+        raise PackError(path, "`voice.pitch` and `voice.rate` must be from 0.3 to 3.")
+    if not all(
+        abs(number) <= 1000 for tone in voice.moods.values() for number in msgspec.structs.astuple(tone)
+    ):
+        raise PackError(path, "A number in `voice.moods` is out of range.")
+    written = {
+        "zh": manifest.lines,
+        "en": manifest.lines_en,
+        "es": manifest.lines_es,
+        "pt": manifest.lines_pt,
+        "hi": manifest.lines_hi,
+    }
+    lines = {language: spoken for language, moods in written.items() if (spoken := _spoken(moods))}
+    persona = Persona({mood: weight for mood, weight in manifest.temper.items() if weight}, voice, lines)
+    return None if persona == Persona() else persona
+
+
+def _spoken(moods: _Lines) -> dict[str, tuple[str, ...]]:
+    tidy = {mood: [one_line(line, _LONGEST_LINE) for line in lines] for mood, lines in moods.items()}
+    return {mood: tuple(filter(None, lines)) for mood, lines in tidy.items() if any(lines)}

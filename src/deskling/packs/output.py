@@ -1,0 +1,29 @@
+"""Writes files that we made into a folder of the user's."""
+
+import io
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from deskling.errors import DesklingError
+from deskling.packs.take import Beat
+
+
+def write(folder: Path, files: Mapping[str, bytes], force: bool = False) -> None:
+    """If any of them exists, nothing is written."""
+    if not force and (there := [name for name in files if os.path.lexists(folder / name)]):
+        raise DesklingError(
+            f"{folder / there[0]} exists, so nothing was written. Choose another folder, or add --force."
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).unlink(missing_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def png(beats: Sequence[Beat]) -> bytes:
+    """An APNG, if it moves."""
+    pictures, times = zip(*beats, strict=True)
+    buffer = io.BytesIO()
+    pictures[0].save(buffer, "PNG", save_all=len(beats) > 1, append_images=pictures[1:], duration=list(times))
+    return buffer.getvalue()
