@@ -7,7 +7,8 @@ from deskling.errors import DesklingError
 
 
 def main() -> None:
-    from deskling.cli import commands, companion_commands, look_commands  # noqa: F401 (they add themselves)
+    # They add themselves.
+    from deskling.cli import commands, companion_commands, look_commands, pack_commands  # noqa: F401
     from deskling.cli.app import app
 
     try:
