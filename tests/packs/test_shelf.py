@@ -1,0 +1,97 @@
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from deskling.errors import DesklingError
+from deskling.home import Home
+from deskling.packs import install, shelf
+from tests.packs import made
+
+
+def names():
+    return [entry.name for entry in shelf.entries(Home.find())]
+
+
+def test_the_shelf_loads_nothing_that_draws():
+    code = "import sys, deskling.packs.shelf; print({'PIL', 'numpy'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_other_programs_packs_appear_under_names_of_their_own(user_home, tmp_path, monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path / "codex"))
+    _, codex, petdex, dsh = shelf.places(Home.find())
+    assert (codex, petdex, dsh) == (
+        tmp_path / "codex/pets",
+        user_home / ".petdex/pets",
+        user_home / ".dsh/dsh-pet/pets",
+    )
+    for name in ("Duck", "buddy", "my pet", "my-pet", "咕咚", "x" * 99):
+        made.own(codex / name)
+    (codex / "notes").mkdir()
+    shutil.copytree(codex / "咕咚", petdex / "咕咚")
+    made.own(petdex / "my-pet", ["idle"])
+    made.dsh(dsh / "example")
+    made.dsh(dsh / "flyer")
+    expected = [
+        "Duck-codex",
+        "buddy-codex",
+        "my-pet",
+        "咕咚",
+        "my-pet-codex",
+        "x" * 48,
+        "my-pet-petdex",
+        "flyer-dsh",
+    ]
+    assert names() == expected
+
+
+def test_the_edition_changes_with_the_files():
+    folder = made.own(shelf.places(Home.find())[1] / "p")
+    (first,) = shelf.entries(Home.find())
+    assert shelf.entries(Home.find()) == [first] and re.fullmatch("[0-9a-f]{12}", first.edition)
+    made.own(folder, ["idle", "done"])
+    assert shelf.entries(Home.find())[0].edition != first.edition
+
+
+def test_adding_copies_what_the_pack_needs_and_its_licence(tmp_path):
+    extra = {"pip/LICENSE.txt": "Mine", "pip/setup.sh": "echo"}
+    entry, pack = install.add(
+        Home.find(), made.zipped(made.codex(tmp_path / "p"), tmp_path / "a.zip", "pip/", extra)
+    )
+    assert (entry.name, entry.added, pack.title) == ("pip", True, "Blob")
+    assert sorted(path.name for path in entry.folder.iterdir()) == [
+        "LICENSE.txt",
+        "pet.json",
+        "spritesheet.webp",
+    ]
+    install.remove(Home.find(), "pip")
+    assert list(entry.folder.parent.iterdir()) == []
+
+
+def test_adding_again_replaces_the_same_pet_and_no_other(tmp_path):
+    home = Home.find()
+    made.codex(shelf.places(home)[1] / "p")
+    for title, description in (("One", "old"), ("Two", ""), ("One", "new")):
+        entry, pack = install.add(home, made.codex(tmp_path / "p", title, description=description))
+    assert (entry.name, pack.description, names()) == ("p-pack", "new", ["p-pack", "p-pack-2", "p"])
+
+
+def test_a_broken_pack_leaves_the_one_before_it(tmp_path):
+    entry, _ = install.add(Home.find(), folder := made.codex(tmp_path / "p"))
+    with pytest.raises(DesklingError, match="blank"):
+        install.add(Home.find(), made.codex(folder, blank=[0]))
+    assert shelf.entries(Home.find()) == [entry]
+
+
+def test_nothing_outside_our_folder_is_removed(tmp_path):
+    home = Home.find()
+    theirs = made.codex(shelf.places(home)[1] / "theirs")
+    with pytest.raises(DesklingError, match="another program"):
+        install.remove(home, "theirs")
+    shelf.places(home)[0].mkdir(parents=True)
+    (shelf.places(home)[0] / "link").symlink_to(theirs)
+    install.remove(home, "link")
+    assert names() == ["theirs"] and len(list(theirs.iterdir())) == 2
