@@ -17,7 +17,7 @@ _EXPRESSIONS: dict[Pose, Expression] = {
 }  # fmt: skip
 _SEATED: frozenset[Pose] = frozenset({"working", "busy", "error", "asleep"})
 _TWIRLING: frozenset[Pose] = frozenset({"working", "busy", "happy", "celebrate", "dance"})
-_AT_EASE, _AT_DESK, _ON_THE_WAY = -9, -24, -58
+_AT_EASE, _AT_DESK, _ON_THE_WAY = -9, -20, -58
 
 
 class Stance(Struct, frozen=True):
@@ -42,7 +42,7 @@ def _stance(pose: Pose, posture: Posture) -> Stance:
     if pose == "walk":
         return Stance(replace(posture, look=(0, 0), lean=0, tilt=0), _ON_THE_WAY, travelling=True)
     if pose == "needs_you":
-        posture = replace(posture, tilt=12, mouth="round", right=Arm(posture.right.lift - 0.3))
+        posture = replace(posture, tilt=12, mouth="round", right=Arm(posture.right.lift - 0.25))
     if pose == "working":
         posture = replace(posture, mouth="rest")
     yaw = _AT_DESK if posture.left.to == "desk" else _AT_EASE

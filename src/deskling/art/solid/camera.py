@@ -14,7 +14,7 @@ from deskling.art.solid.figure import PAIRED, Figure
 from deskling.art.solid.model import Model, assemble, load_figure
 from deskling.art.solid.raster import Fragments, rasterise
 from deskling.art.solid.shading import ink, shade
-from deskling.art.solid.skeleton import DESK, Bones, altitude, pose_bones
+from deskling.art.solid.skeleton import DESK, STAFF, Bones, altitude, pose_bones
 from deskling.art.solid.space import Floats, Ints, Vec, apply, scale, turn
 from deskling.art.sticker import GROUND, INK, SIDE, line, oval, patch, put, render, with_rim
 from deskling.core.looks import Look
@@ -36,9 +36,10 @@ def shoot(look: Look, stance: Stance, size: int, degrees: float = 0, pupils_apar
     figure, hatted, posture = load_figure(look.name), look.hat != "none", stance.posture
     zoom = _HATTED if hatted else 1
     view = turn(_FROM_ABOVE) @ turn(yaw=degrees) @ scale(zoom, zoom, zoom)
-    bones = {name: view @ matrix for name, matrix in pose_bones(figure, stance).items()}
-    pet, pupils = _solid(look, figure, bones, stance, size, pupils_apart)
+    standing = pose_bones(figure, stance)
+    pet, pupils = _solid(look, figure, standing, view, stance, size, pupils_apart)
 
+    bones = {name: view @ matrix for name, matrix in standing.items()}
     head = bones["head", 0]
     stage = Stage(
         desk=(SIDE / 2 + DESK * zoom, GROUND),
@@ -60,8 +61,10 @@ def shoot(look: Look, stance: Stance, size: int, degrees: float = 0, pupils_apar
     if before:
         pet.alpha_composite(render(before, size))
     strings = "" if hatted else _strings(figure, bones)
-    ground = render(_shadow(figure, stance, zoom) + strings, size)
-    return Shot(Image.alpha_composite(ground, with_rim(pet)), pupils, stage.head)
+    picture = Image.alpha_composite(render(_shadow(figure, stance, zoom) + strings, size), with_rim(pet))
+    if stance.twirling and "staff" in figure.parts:
+        picture.alpha_composite(render(_swoosh(bones["staff", 0]), size))
+    return Shot(picture, pupils, stage.head)
 
 
 def _spot(bone: Floats, point: Vec) -> Point:
@@ -70,10 +73,10 @@ def _spot(bone: Floats, point: Vec) -> Point:
 
 
 def _solid(
-    look: Look, figure: Figure, bones: Bones, stance: Stance, size: int, pupils_apart: bool
+    look: Look, figure: Figure, bones: Bones, view: Floats, stance: Stance, size: int, pupils_apart: bool
 ) -> tuple[Image.Image, Image.Image | None]:
     model, side = assemble(look.name, look.shiny, look.hat != "none"), size * _SAMPLES
-    (x, y, z), normals = model.posed(bones, stance)
+    (x, y, z), normals = model.posed(bones, view, stance)
     pixels = side / SIDE
     seen = rasterise(np.stack([(SIDE / 2 + x) * pixels, (_FLOOR - y) * pixels, z]), model.triangles, side)
     depth = seen.blend(z)
@@ -127,6 +130,20 @@ def _strings(figure: Figure, bones: Bones) -> str:
             x1, y1 = _spot(bones[bone, side * (bone in PAIRED)], (side * end[0], end[1], end[2]))
             d += f"M{x0:.1f} {y0:.1f}L{x1:.1f} {y1:.1f}"
     return line(d, "#2f8fe8", 2.6) + line(d, "#b5f6ff", 1) if d else ""
+
+
+def _swoosh(staff: Floats) -> str:
+    """The trails of a spinning staff's ends."""
+    # The staff is foreshortened along its length only, and its trail is a circle.
+    reach = STAFF * np.linalg.norm(staff[:3, 1]) / np.linalg.norm(staff[:3, 0])
+    circle = staff @ scale(1, STAFF / reach, 1)
+    trails = ""
+    for end in (0, 180):
+        angles = [circle @ turn(roll=end - 8 - 8 * step) for step in range(9)]
+        outer = [_spot(angle, (0, reach, 0)) for angle in angles]
+        inner = [_spot(angle, (0, reach - 11 + 1.3 * step, 0)) for step, angle in enumerate(angles)]
+        trails += "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in outer + inner[::-1]) + "Z"
+    return patch(trails, "#ffc933", 0.7)
 
 
 def _shadow(figure: Figure, stance: Stance, zoom: float) -> str:

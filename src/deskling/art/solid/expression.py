@@ -19,7 +19,7 @@ _PINK = "#ff6fa5"
 _LIPS = Anchor("mouth", (0, 0), size=1, turn=0, gap=0, style="smile", ink=INK)
 _SPIRAL = "M0 0a2 2 0 0 1 4 0a4.4 4.4 0 0 1-8.8 0a6.8 6.8 0 0 1 13.6 0a9 9 0 0 1-13 8"
 # Where a lid crosses the eye: its height at the middle, and its fall toward the nose.
-_LIDS = {"sleepy": (0, 0), "cross": (-3, 0.6), "sad": (-4.5, -0.5), "focused": (-4, 0.42)}
+_LIDS = {"sleepy": (0, 0), "cross": (-3, 0.6), "sad": (-4.5, -0.5), "focused": (-5, 0.3)}
 _GLINTS: dict[Eye, str] = {
     "·": patch(oval(-2.6, -4, 3.2), "#fff"),
     "✦": patch(twinkle(-1, -2, 7), "#fff"),
@@ -74,7 +74,8 @@ def _eye(face: Face, eye: Eye, stance: Stance, side: int, colour: str) -> tuple[
             return line("M-8 2Q0 9 8 2", INK if face.skin else colour, 3.4), ""
         case "glad" | "wink" if posture.eyes == "glad" or side > 0:
             crescent = "M-9 4C-8-10 8-10 9 4C5-3-5-3-9 4Z"
-            return line(crescent, INK if face.skin else colour, 3) + patch(crescent, colour), ""
+            pen = INK if face.skin else colour
+            return line(crescent, pen, 2.4) + patch(crescent, pen), ""
         case "squeezed":
             return stroke(f"M{7 * side}-6L{-6 * side} 1L{7 * side} 7"), ""
         case "spirals":
@@ -99,11 +100,11 @@ def _eye(face: Face, eye: Eye, stance: Stance, side: int, colour: str) -> tuple[
     rim = [(wide * math.cos(i * math.pi / 16), 10.6 * math.sin(i * math.pi / 16)) for i in range(32)]
     shape = "M" + "L".join(f"{x:.1f} {max(y, lid - side * fall * x):.1f}" for x, y in rim) + "Z"
     x, y = 2 * posture.look[0], 2 * posture.look[1]
-    glint = put(_GLINTS[eye], 0.5 * x, 0.5 * y + 3 * (mood in _LIDS), 0.8 if face.skin else 1)
+    glint = put(_GLINTS[eye], 0.5 * x, 0.5 * y + 3 * (mood in _LIDS), 0.95)
     if face.skin:
         iris = patch(shape, colour) + clipped(shape, patch(oval(0, 10, 8, 6), "#fff", 0.4))
-        socket = line(shape, INK, 4.2) + iris
-        pupil = clipped(shape, patch(oval(x - 0.6 * side, y - 0.6, 5.2, 6.8), "#4a2030") + glint)
+        socket = put(line(shape, INK, 3.6), 0.4 * side, -1) + line(shape, INK, 2.4) + iris
+        pupil = clipped(shape, patch(oval(0.7 * x - 0.8 * side, 0.7 * y - 2, 6.6, 8.4), "#4a2030") + glint)
     else:
         lit = line(shape, colour, 1.5) + patch(shape, colour)
         socket, pupil = "", lit + clipped(shape, patch(oval(0, 10, 8, 6), "#fff", 0.4) + glint)

@@ -7,7 +7,7 @@ from typing import Literal
 from deskling.art.solid.shapes import Mesh
 from deskling.art.solid.space import Vec
 
-Bone = Literal["body", "head", "arm", "forearm", "hand", "leg", "foot", "wing", "staff", "swoosh", "hanger"]
+Bone = Literal["body", "head", "arm", "forearm", "hand", "leg", "foot", "wing", "staff", "hanger"]
 PAIRED: tuple[Bone, ...] = ("arm", "forearm", "hand", "leg", "foot", "wing")
 Finish = Literal["matte", "gloss", "metal", "glass", "light"]
 
@@ -28,7 +28,7 @@ class Part:
     mesh: Mesh
     paint: Paint
     bands: Paint | None = None
-    """A second paint, in stripes along the shape."""
+    """A second paint, for every third row of the shape."""
     loose: float = 0
     """How far the shape's end sways."""
     face: bool = False

@@ -14,8 +14,6 @@ from deskling.art.solid.figure import PAIRED, Bone, Figure, Finish, Paint, Part
 from deskling.art.solid.skeleton import Bones, sway
 from deskling.art.solid.space import Floats, Ints, apply, apply_to_normals
 
-_BANDS = 13
-
 
 @dataclass(frozen=True)
 class Model:
@@ -32,17 +30,18 @@ class Model:
     part: Ints
     face: Ints
 
-    def posed(self, bones: Bones, stance: Stance) -> tuple[Floats, Floats]:
-        """Points and normals, three rows each. A missing bone's points collapse, and so cover nothing."""
+    def posed(self, bones: Bones, view: Floats, stance: Stance) -> tuple[Floats, Floats]:
+        """Points and normals, three rows each, as the camera sees them."""
         local, loose = self.points.copy(), np.flatnonzero(self.loose)
         outward = np.tanh(local[loose, 0] / 20)
         local[loose] += sway(stance, self.along[loose], outward) * self.loose[loose, None]
         points, normals = np.zeros((2, 3, len(local)), np.float32)
         for bone, span in self.bones.items():
-            if bone in bones:
-                points[:, span] = apply(bones[bone], local[span]).T
-                normals[:, span] = apply_to_normals(bones[bone], self.normals[span]).T
-        return points, normals
+            points[:, span] = apply(bones[bone], local[span]).T
+            normals[:, span] = apply_to_normals(bones[bone], self.normals[span]).T
+        points[1] = points[1].clip(0)  # capes and tails spread on the ground
+        through = view[:3, :3].astype(np.float32)
+        return through @ points, through @ normals / np.linalg.norm(through[0])
 
 
 def load_figure(name: str) -> Figure:
@@ -87,6 +86,7 @@ def _painted(part: Part, shiny: bool) -> Ints:
         colour = paint.shiny if shiny and paint.shiny else paint.colour
         return *ImageColor.getrgb(colour), get_args(Finish).index(paint.finish)
 
-    band = (part.mesh.along[part.mesh.triangles].min(1) * _BANDS + 1e-6).astype(int) % 2
+    _, row = np.unique(part.mesh.along[part.mesh.triangles].min(1), return_inverse=True)
+    band = (row % 3 == 2).astype(int)
     painted: Ints = np.array([numbers(part.paint), numbers(part.bands or part.paint)])[band]
     return painted

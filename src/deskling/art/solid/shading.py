@@ -14,7 +14,7 @@ from deskling.art.sticker import INK, SIDE
 
 _TABLE = 192
 _LIGHT = get_args(Finish).index("light")
-_SHADOW = np.array([[0.52], [0.44], [0.64]], np.float32)
+_SHADOW = np.array([[0.56], [0.48], [0.66]], np.float32)
 _LINE, _STEP = 1.3, 2.6  # a line's width, and the step in depth that earns one
 
 
@@ -84,10 +84,10 @@ def _lighting() -> Floats:
     )
     white = np.ones((3, 1))
     finishes: dict[Finish, tuple[Floats, Floats]] = {
-        "matte": (0.25 * np.array([[1], [0.9], [0.85]]) + 0.77 * diffuse, 0.04 * sheen + 0.5 * rim),
+        "matte": (0.4 * np.array([[1], [0.92], [0.8]]) + 0.63 * diffuse, 0.04 * sheen + 0.5 * rim),
         "gloss": (diffuse, 0.12 * sheen + 0.55 * glint + rim),
         "metal": (metal, 0.22 * sheen + 0.6 * glint + 0.5 * rim),
         "glass": (diffuse, (0.13 * sheen + 0.2 * glint) * np.array([[0.7], [0.9], [1.3]]) + 0.4 * rim),
-        "light": (white * (0.85 + 0.15 * key), white * 0.4 * facing((-0.1, 0.2, 1), 0.7, 1.1)),
+        "light": (white * (0.92 + 0.08 * key), white * 0.42 * facing((-0.1, 0.2, 1), 0.6, 1.1)),
     }
     return np.hstack([np.vstack(finishes[finish]) for finish in get_args(Finish)]).astype(np.float32)

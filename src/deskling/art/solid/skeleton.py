@@ -10,11 +10,12 @@ from deskling.art.solid.figure import Bone, Figure
 from deskling.art.solid.space import Floats, apply, hang, move, scale, turn, unit
 
 Bones = dict[tuple[Bone, int], Floats]
-"""By bone and side: -1, 1, or 0 for one that is not paired. A bone that is left out does not show."""
+"""By bone and side: -1, 1, or 0 for one that is not paired."""
 
-HEAD, DESK = 96, -42
+DESK, STAFF = -42, 51  # the desk's x, and half the length of a staff
+_HEAD = 96
 _SHOULDER, _HIP, _ANKLE = (20, 54), (10.5, 27), 8
-_ARM, _LEG, _REACH = 13, 19, 43
+_ARM, _LEG, _REACH = 13, 19, 46
 _BALANCE, _HOVER, _SEAT = 72, 9, 17
 
 
@@ -24,23 +25,26 @@ def pose_bones(figure: Figure, stance: Stance) -> Bones:
     across, down = posture.look
     # On the way, it looks back toward the viewer, so that its face stays in sight.
     glance, chin = (-0.42 * stance.yaw, -14 * figure.flies) if stance.travelling else (-0.35 * stance.yaw, 0)
-    nod = turn(9 * down + 0.8 * posture.nod - 6 + chin, 15 * across + glance, posture.tilt)
-    head = move(0, HEAD - 12 - 0.5 * posture.nod) @ nod @ move(0, 12)
+    nod = turn(6 * down + 0.7 * posture.nod - 7 + chin, 12 * across + glance, posture.tilt)
+    head = move(0, _HEAD - 12 - 0.5 * posture.nod) @ nod @ move(0, 12)
     bones: Bones = {("body", 0): np.eye(4), ("head", 0): head}
     twirls = stance.twirling and "staff" in figure.parts
     for side, arm in ((-1, posture.left), (1, posture.right)):
         if twirls and side > 0:
-            hand = apply(turn(yaw=-stance.yaw), (41 - posture.x, 55, 30))
+            hand = apply(turn(yaw=-stance.yaw), (43 - posture.x, 56 + 10 * stance.seated, 26))
         elif "staff" in figure.parts and side > 0 and _holds_staff(stance):
             hand = np.array([43 + 10 * arm.lift, 42 + 26 * arm.lift, 16])
         else:
             hand = _hand(arm, side, stance, figure, head, whole)
         bones |= _arm(side, hand) | _leg(side, stance, figure.flies)
         beat = posture.wag * math.sin(2 * math.pi * posture.phase * (2 if stance.travelling else 1))
-        flap = turn(yaw=side * (14 + 8 * beat), roll=side * (24 * posture.droop + 7 * beat))
+        flap = turn(yaw=side * (20 + 8 * beat), roll=side * (24 * posture.droop + 7 * beat))
         bones["wing", side] = move(side * 11, 52, -19) @ flap
     bones = {name: whole @ matrix for name, matrix in bones.items()}
-    return bones | _staff(stance, bones, whole) | {("hanger", 0): _hanger(stance, bones["head", 0])}
+    return bones | {
+        ("staff", 0): _staff(stance, bones, whole),
+        ("hanger", 0): _hanger(stance, bones["head", 0]),
+    }
 
 
 def sway(stance: Stance, along: Floats, outward: Floats) -> Floats:
@@ -83,15 +87,15 @@ def _hand(arm: Arm, side: int, stance: Stance, figure: Figure, head: Floats, who
         return np.array([side * 31, 34 + 4 * abs(swing), 2 + 15 * swing])
     match arm.to:
         case None:
-            angle, reach = math.radians(30 + 96 * arm.lift), 25 + 15 * max(arm.lift, 0)
+            angle, reach = math.radians(30 + 102 * arm.lift), 25 + 18 * max(arm.lift, 0)
             x, y = _SHOULDER[0] + reach * math.sin(angle), _SHOULDER[1] - reach * math.cos(angle)
-            return np.array([side * x, y, 6 + 12 * arm.lift])
+            return np.array([side * x, y, 6 + 16 * arm.lift])
         case "desk":
             return apply(np.linalg.inv(whole), (DESK + arm.dx, 4 - arm.dy, 14 if side < 0 else 32))
         case "chest":
             return np.array([0.85 * arm.dx, 41 - arm.dy, 23])
         case "mouth":
-            return apply(head, (0.8 * arm.dx, figure.face.mouth - 0.8 * arm.dy, 33))
+            return apply(head, (1.1 * arm.dx, figure.face.mouth - 2 - 0.8 * arm.dy, 32))
         case "eyes":
             return apply(head, (0.85 * arm.dx, figure.face.eyes[1] - 0.9 * arm.dy, 40))
 
@@ -130,18 +134,18 @@ def _leg(side: int, stance: Stance, flies: bool) -> Bones:
 
 
 def _holds_staff(stance: Stance) -> bool:
-    return stance.posture.right.to is None and not stance.seated
+    return stance.posture.right.to is None and not (stance.seated or stance.travelling)
 
 
-def _staff(stance: Stance, bones: Bones, whole: Floats) -> Bones:
+def _staff(stance: Stance, bones: Bones, whole: Floats) -> Floats:
     """It spins in the right hand, stands in it, or is slung on the back while the hand is needed."""
     grip = move(*bones["hand", 1][:3, 3])
     if stance.twirling:
-        spun = grip @ move(z=4) @ turn(roll=25 + 360 * stance.posture.phase) @ scale(1, 0.8, 1)
-        return {("staff", 0): spun, ("swoosh", 0): spun @ scale(1, 1.25, 1)}
+        return grip @ move(z=4) @ turn(roll=35 + 360 * stance.posture.phase) @ scale(1, 0.8, 1)
     if _holds_staff(stance):
-        return {("staff", 0): grip @ turn(0, stance.yaw) @ turn(4, 0, 14) @ move(0, 10)}
-    return {("staff", 0): whole @ move(4, 58, -33) @ turn(roll=62)}
+        return grip @ turn(0, stance.yaw) @ turn(4, 0, 14) @ move(0, 10)
+    side = -1 if stance.yaw > 0 else 1
+    return whole @ move(8 * side, 54, -33) @ turn(roll=68 * side)
 
 
 def _hanger(stance: Stance, head: Floats) -> Floats:

@@ -38,7 +38,7 @@ FIGURE = Figure(
             Part(superellipsoid((5, 5, 3)).at(0, 45, 18), LIGHT),
             Part(superellipsoid((15, 7, 12), 2.4).at(0, 29), NAVY),
             Part(cylinder(2.4, 13).turned(90).at(0, 45, -14), BRASS),
-            *(Part(ring(5, 2.3).turned(roll=90).at(0, y, -31).turned(), BRASS) for y in (39, 51)),
+            *(Part(ring(5, 2.3).turned(roll=90).at(0, y, -31), BRASS) for y in (39, 51)),
         ],
         "arm": [Part(sphere(7).at(1), WHITE), Part(cylinder(3, 13), NAVY)],
         "forearm": [Part(sphere(4.4), BRASS), Part(frustum(4.6, 6.6, 8).at(0, -2), BLUE)],
@@ -50,7 +50,7 @@ FIGURE = Figure(
         ],
         "hanger": [
             Part(superellipsoid((38, 2.6, 3.4), 3), WHITE, hatless=True),
-            Part(superellipsoid((3.4, 2.6, 21), 3).turned(yaw=-20), WHITE, hatless=True),
+            Part(superellipsoid((3.4, 2.6, 21), 3).turned(yaw=25), WHITE, hatless=True),
             Part(superellipsoid((9, 6, 9)), BLUE, hatless=True),
             *pair(Part(sphere(4.2).at(37), LIGHT, hatless=True)),
         ],
