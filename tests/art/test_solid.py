@@ -52,7 +52,7 @@ def test_figures_have_names_of_their_own_and_text_art():
 
 
 def test_an_unknown_figure_is_refused_with_the_choices():
-    with pytest.raises(ValueError, match="no figure called 'cat'. Choose from flyer"):
+    with pytest.raises(ValueError, match=r"no figure called 'cat'\. Choose from flyer"):
         Solid(Look("cat"))
 
 
@@ -104,7 +104,7 @@ def test_every_pose_keeps_the_shared_timing_moves_and_stays_inside_the_square(na
         assert [frame.ms for frame in clip.frames] == [ms for _, ms in beats(pose, gait)]
         assert len({cell.tobytes() for cell in cells}) > 1, pose
         assert len(pupils) == (clip.cells if pose in GAZING else 0)
-        assert max(map(edge_alpha, cells)) < 128, pose
+        assert max(map(edge_alpha, cells)) < 8, pose
         for frame in clip.frames + clip.rightward:
             x, y = frame.head
             assert cells[frame.cell].getpixel((int(x * SIZE), int(y * SIZE) + 2))[3] == 255, pose
@@ -114,7 +114,7 @@ def test_every_pose_keeps_the_shared_timing_moves_and_stays_inside_the_square(na
 def test_hats_show_and_stay_inside_the_square_at_the_top_of_a_jump(name):
     pictures = [Solid(Look(name, hat=hat)).still("celebrate", SIZE) for hat in get_args(Hat)]
     assert len({picture.tobytes() for picture in pictures}) == len(pictures)
-    assert max(map(edge_alpha, pictures)) < 128
+    assert max(map(edge_alpha, pictures)) < 8
 
 
 @each_figure
@@ -129,7 +129,7 @@ def test_it_turns_through_eight_different_sides_inside_the_square(name):
     sides = [actor.turned("idle", SIZE, degrees) for degrees in range(0, 360, 45)]
     assert sides[0] == actor.still("idle", SIZE)
     assert min(difference(*two) for two in combinations(sides, 2)) > 3
-    assert max(map(edge_alpha, sides)) < 128
+    assert max(map(edge_alpha, sides)) < 8
 
 
 @each_figure

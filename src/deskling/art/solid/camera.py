@@ -23,7 +23,7 @@ _SAMPLES = 2
 _FROM_ABOVE = 9
 _FLOOR = GROUND - 2
 _OUTLINE = 2.1
-_HATTED = 0.9
+_HATTED = 0.93
 
 
 class Shot(NamedTuple):
@@ -39,7 +39,7 @@ def shoot(look: Look, stance: Stance, size: int, degrees: float = 0, pupils_apar
     standing = pose_bones(figure, stance)
     pet, pupils = _solid(look, figure, standing, view, stance, size, pupils_apart)
 
-    bones = {name: view @ matrix for name, matrix in standing.items()}
+    bones: Bones = {name: view @ matrix for name, matrix in standing.items()}
     head = bones["head", 0]
     stage = Stage(
         desk=(SIDE / 2 + DESK * zoom, GROUND),
@@ -61,10 +61,9 @@ def shoot(look: Look, stance: Stance, size: int, degrees: float = 0, pupils_apar
     if before:
         pet.alpha_composite(render(before, size))
     strings = "" if hatted else _strings(figure, bones)
-    picture = Image.alpha_composite(render(_shadow(figure, stance, zoom) + strings, size), with_rim(pet))
-    if stance.twirling and "staff" in figure.parts:
-        picture.alpha_composite(render(_swoosh(bones["staff", 0]), size))
-    return Shot(picture, pupils, stage.head)
+    swoosh = _swoosh(bones["staff", 0]) if stance.twirling and "staff" in figure.parts else ""
+    rimless = render(_shadow(figure, stance, zoom) + strings + swoosh, size)
+    return Shot(Image.alpha_composite(rimless, with_rim(pet)), pupils, stage.head)
 
 
 def _spot(bone: Floats, point: Vec) -> Point:
@@ -134,16 +133,17 @@ def _strings(figure: Figure, bones: Bones) -> str:
 
 def _swoosh(staff: Floats) -> str:
     """The trails of a spinning staff's ends."""
-    # The staff is foreshortened along its length only, and its trail is a circle.
-    reach = STAFF * np.linalg.norm(staff[:3, 1]) / np.linalg.norm(staff[:3, 0])
+    # A spinning staff is scaled along its length only, but its trail is a circle.
+    reach = float(STAFF * np.linalg.norm(staff[:3, 1]) / np.linalg.norm(staff[:3, 0]))
     circle = staff @ scale(1, STAFF / reach, 1)
     trails = ""
     for end in (0, 180):
-        angles = [circle @ turn(roll=end - 8 - 8 * step) for step in range(9)]
+        angles = [circle @ turn(roll=end - 10 * step) for step in range(13)]
         outer = [_spot(angle, (0, reach, 0)) for angle in angles]
-        inner = [_spot(angle, (0, reach - 11 + 1.3 * step, 0)) for step, angle in enumerate(angles)]
+        inner = [_spot(angle, (0, reach - 12 + step, 0)) for step, angle in enumerate(angles)]
         trails += "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in outer + inner[::-1]) + "Z"
-    return patch(trails, "#ffc933", 0.7)
+    blur = oval(*_spot(staff, (0, 0, 0)), float(np.linalg.norm(staff[:3, 1])) * STAFF)
+    return patch(blur, "#ffc933", 0.2) + patch(trails, "#ffc933", 0.85)
 
 
 def _shadow(figure: Figure, stance: Stance, zoom: float) -> str:

@@ -102,9 +102,14 @@ def _eye(face: Face, eye: Eye, stance: Stance, side: int, colour: str) -> tuple[
     x, y = 2 * posture.look[0], 2 * posture.look[1]
     glint = put(_GLINTS[eye], 0.5 * x, 0.5 * y + 3 * (mood in _LIDS), 0.95)
     if face.skin:
-        iris = patch(shape, colour) + clipped(shape, patch(oval(0, 10, 8, 6), "#fff", 0.4))
-        socket = put(line(shape, INK, 3.6), 0.4 * side, -1) + line(shape, INK, 2.4) + iris
-        pupil = clipped(shape, patch(oval(0.7 * x - 0.8 * side, 0.7 * y - 2, 6.6, 8.4), "#4a2030") + glint)
+        narrow = 0.72 if stance.expression in ("sharp", "alarmed") else 1
+        iris = patch(shape, colour) + clipped(shape, patch(oval(0, 11, 7, 5), "#fff", 0.35))
+        blaze = patch(oval(0, 1.5, 13.5, 13), colour, 0.5) if narrow < 1 else ""
+        socket = blaze + put(line(shape, INK, 3.6), 0.4 * side, -1) + line(shape, INK, 2.4) + iris
+        pupil = clipped(
+            shape,
+            patch(oval(0.7 * x - 0.8 * side, 0.7 * y - 2, 6.6 * narrow, 8.4 * narrow), "#4a2030") + glint,
+        )
     else:
         lit = line(shape, colour, 1.5) + patch(shape, colour)
         socket, pupil = "", lit + clipped(shape, patch(oval(0, 10, 8, 6), "#fff", 0.4) + glint)

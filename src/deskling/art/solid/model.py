@@ -87,6 +87,6 @@ def _painted(part: Part, shiny: bool) -> Ints:
         return *ImageColor.getrgb(colour), get_args(Finish).index(paint.finish)
 
     _, row = np.unique(part.mesh.along[part.mesh.triangles].min(1), return_inverse=True)
-    band = (row % 3 == 2).astype(int)
+    band = (row % 3 == 1).astype(int)
     painted: Ints = np.array([numbers(part.paint), numbers(part.bands or part.paint)])[band]
     return painted

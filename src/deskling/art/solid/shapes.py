@@ -78,6 +78,20 @@ def ring(radius: float, thickness: float) -> Mesh:
 
 def strand(through: ArrayLike, radii: Sequence[float], steps: int = 20) -> Mesh:
     """A tube that curves through some points, with `radii` spread evenly along it."""
+    around = _circle(max(radii) / 2)
+    return _swept(through, radii, steps, _stack(np.cos(around), np.sin(around), 0 * around))
+
+
+def feather(through: ArrayLike, widths: Sequence[float]) -> Mesh:
+    """A vane that faces the viewer, with a barb of three rows for each width."""
+    around = _circle(2)
+    section = _stack(np.cos(around), 0.55 * np.sin(around), 1.5 * np.abs(np.cos(around)))
+    radii = [width * barb for width in widths for barb in (0.72, 0.88, 1.05)]
+    return _swept(through, radii, len(radii), section)
+
+
+def _swept(through: ArrayLike, radii: Sequence[float], steps: int, section: Floats) -> Mesh:
+    """Each point of the `section` is so far across, through and ahead, at a radius of 1."""
     path = _curve(np.asarray(through, float), steps)
     ahead = unit(np.gradient(path, axis=0))
     across = [unit(np.cross(ahead[0], (0.1, 0.2, 1)))]
@@ -85,9 +99,8 @@ def strand(through: ArrayLike, radii: Sequence[float], steps: int = 20) -> Mesh:
         across.append(unit(across[-1] - direction * (across[-1] @ direction)))
     radius = np.interp(np.linspace(0, len(radii) - 1, steps), range(len(radii)), radii)
     radius[[0, -1]] = _POINT
-    around = _circle(max(radii) / 2)[:, None]
-    section = np.array(across)[:, None] * np.cos(around) + np.cross(ahead, across)[:, None] * np.sin(around)
-    return _mesh(path[:, None] + radius[:, None, None] * section)
+    axes = np.stack([np.array(across), np.cross(ahead, across), ahead], 1)
+    return _mesh(path[:, None] + radius[:, None, None] * (section @ axes))
 
 
 def drape(top: float, bottom: float, height: float, degrees: float, folds: int) -> Mesh:

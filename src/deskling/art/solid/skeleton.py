@@ -7,7 +7,7 @@ import numpy as np
 from deskling.art.posture import Arm
 from deskling.art.solid.acting import Stance
 from deskling.art.solid.figure import Bone, Figure
-from deskling.art.solid.space import Floats, apply, hang, move, scale, turn, unit
+from deskling.art.solid.space import Floats, Vec, apply, hang, move, scale, turn, unit
 
 Bones = dict[tuple[Bone, int], Floats]
 """By bone and side: -1, 1, or 0 for one that is not paired."""
@@ -31,7 +31,7 @@ def pose_bones(figure: Figure, stance: Stance) -> Bones:
     twirls = stance.twirling and "staff" in figure.parts
     for side, arm in ((-1, posture.left), (1, posture.right)):
         if twirls and side > 0:
-            hand = apply(turn(yaw=-stance.yaw), (43 - posture.x, 56 + 10 * stance.seated, 26))
+            hand = apply(turn(yaw=-stance.yaw), (43 - posture.x, 56 + 10 * stance.seated, 30))
         elif "staff" in figure.parts and side > 0 and _holds_staff(stance):
             hand = np.array([43 + 10 * arm.lift, 42 + 26 * arm.lift, 16])
         else:
@@ -117,6 +117,7 @@ def _arm(side: int, hand: Floats) -> Bones:
 
 
 def _leg(side: int, stance: Stance, flies: bool) -> Bones:
+    ankle: Vec
     raised = stance.posture.feet[side > 0]
     step = 2 * math.pi * stance.posture.phase
     if stance.seated:
@@ -141,7 +142,7 @@ def _staff(stance: Stance, bones: Bones, whole: Floats) -> Floats:
     """It spins in the right hand, stands in it, or is slung on the back while the hand is needed."""
     grip = move(*bones["hand", 1][:3, 3])
     if stance.twirling:
-        return grip @ move(z=4) @ turn(roll=35 + 360 * stance.posture.phase) @ scale(1, 0.8, 1)
+        return grip @ turn(roll=35 + 360 * stance.posture.phase) @ scale(1, 0.8, 1)
     if _holds_staff(stance):
         return grip @ turn(0, stance.yaw) @ turn(4, 0, 14) @ move(0, 10)
     side = -1 if stance.yaw > 0 else 1

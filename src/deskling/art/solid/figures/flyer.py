@@ -71,8 +71,8 @@ FIGURE = Figure(
             ),
         ],
         "wing": [
-            fin(68, 9.5, 76, LIGHT),
-            fin(55, 8, 99, LIGHT),
+            fin(63, 9.5, 76, LIGHT),
+            fin(53, 8, 99, LIGHT),
             fin(41, 6.5, 122, LIGHT),
             Part(sphere(5), GOLD),
         ],

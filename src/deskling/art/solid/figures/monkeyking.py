@@ -1,7 +1,17 @@
 """The Monkey King in gold mail, with a red cape, pheasant plumes and his gold-banded staff."""
 
 from deskling.art.solid.figure import LIGHT, Face, Figure, Paint, Part, pair
-from deskling.art.solid.shapes import Skull, cylinder, drape, frustum, ring, sphere, strand, superellipsoid
+from deskling.art.solid.shapes import (
+    Skull,
+    cylinder,
+    drape,
+    feather,
+    frustum,
+    ring,
+    sphere,
+    strand,
+    superellipsoid,
+)
 
 FUR = Paint("#d98a35", "matte", shiny="#e6e2f2")
 SKIN = Paint("#ffe9c9", "matte")
@@ -9,17 +19,14 @@ GOLD = Paint("#ffd042", "metal")
 RED = Paint("#ee3535", "matte", shiny="#2fa6a0")
 LINING = Paint("#c01f38", "matte", shiny="#1d7580")
 LACQUER = Paint("#e02630", shiny="#22928f")
-BARS = Paint("#ffd35c", "matte")
+VANE = Paint("#ffcf70", "matte")
+BARS = Paint("#c2302e", "matte", shiny="#1d7580")
 BOOT = Paint("#55293a")
 
 SKULL = Skull((40, 34, 34), 2.25)
 MASK = [(0, 6), (8, 12), (19, 13), (28, 7), (31, -4), (30, -14), (22, -24), (11, -29), (0, -30)]
-QUILL = [(4, 36, 8), (10, 51, 0), (25, 58, -12), (43, 54, -26), (58, 42, -38), (69, 24, -44)]
-# Every third row steps in, which cuts the vane into barbs.
-VANE = [
-    w * barb for w in (1.2, 1.4, 2, 3.4, 4.8, 5.8, 6.2, 6.2, 5.6, 4.6, 3.2, 1.6) for barb in (0.7, 0.9, 1.05)
-]
-PLUME = strand(QUILL, VANE, len(VANE)).scaled(z=0.5)
+QUILL = [(4, 36, 4), (10, 50, 0), (24, 57, -6), (42, 54, -12), (57, 43, -18), (68, 25, -22)]
+PLUME = feather(QUILL, [1.3, 1.5, 3, 4.8, 5.8, 6.2, 5.8, 5, 3.8, 2])
 TAIL = [(0, 28, -10), (-14, 17, -26), (-36, 16, -30), (-50, 28, -26), (-49, 43, -22), (-39, 43, -20)]
 CAPE = drape(17, 37, 46, 190, 5).scaled(z=0.8).at(0, 61, -3)
 CURL = [(12, 17, 33), (5, 18, 35.5), (2.5, 23, 33), (7, 26.5, 30), (10, 23, 32)]
@@ -42,7 +49,7 @@ FIGURE = Figure(
                 Part(superellipsoid((6.2, 7.4, 3)).turned(yaw=12).at(45, -3, 5.5), Paint("#ffbfa0", "matte")),
                 Part(strand([(26, -17, 10), (35, -20, 10), (43, -18, 9)], [9, 6, 0.5], 8), FUR),
                 Part(strand([(20, -24, 10), (29, -28, 10), (36, -28, 9)], [8, 5, 0.5], 8), FUR),
-                Part(PLUME, RED, BARS, loose=9, hatless=True),
+                Part(PLUME, VANE, BARS, loose=9, hatless=True),
             ),
         ],
         "body": [
