@@ -23,7 +23,7 @@ from deskling.core.looks import Eye, Hat, Look, Pose
 from deskling.looks.bake import bake_clip
 
 POSES = get_args(Pose)
-SIZE = 64
+SIZE = 96
 each_figure = pytest.mark.parametrize("name", figure_names())
 
 
@@ -170,7 +170,7 @@ def test_an_error_turns_it_orange(name):
 @each_figure
 def test_a_question_makes_the_eyes_uneven(name):
     def evenness(pose):
-        shot = Solid(Look(name)).film(pose, 96)
+        shot = film(name, pose)
         eyes = np.asarray(shot.pupils[0])[..., 3] > 200
         columns = np.flatnonzero(eyes.any(0))
         gap = columns[np.diff(columns).argmax()] + 1

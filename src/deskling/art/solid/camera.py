@@ -141,9 +141,13 @@ def _swoosh(staff: Floats) -> str:
         angles = [circle @ turn(roll=end - 10 * step) for step in range(13)]
         outer = [_spot(angle, (0, reach, 0)) for angle in angles]
         inner = [_spot(angle, (0, reach - 12 + step, 0)) for step, angle in enumerate(angles)]
-        trails += "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in outer + inner[::-1]) + "Z"
-    blur = oval(*_spot(staff, (0, 0, 0)), float(np.linalg.norm(staff[:3, 1])) * STAFF)
-    return patch(blur, "#ffc933", 0.2) + patch(trails, "#ffc933", 0.85)
+        trails += _polygon(outer + inner[::-1])
+    orbit = _polygon([_spot(circle @ turn(roll=angle), (0, reach, 0)) for angle in range(0, 360, 10)])
+    return line(orbit, "#ffc933", 1.4) + patch(trails, "#ffc933")
+
+
+def _polygon(corners: list[Point]) -> str:
+    return "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in corners) + "Z"
 
 
 def _shadow(figure: Figure, stance: Stance, zoom: float) -> str:

@@ -142,7 +142,8 @@ def _staff(stance: Stance, bones: Bones, whole: Floats) -> Floats:
     """It spins in the right hand, stands in it, or is slung on the back while the hand is needed."""
     grip = move(*bones["hand", 1][:3, 3])
     if stance.twirling:
-        return grip @ turn(roll=35 + 360 * stance.posture.phase) @ scale(1, 0.8, 1)
+        # The plane of the spin is turned so that the staff passes before the cheek.
+        return grip @ turn(yaw=24) @ turn(roll=35 + 360 * stance.posture.phase) @ scale(1, 0.8, 1)
     if _holds_staff(stance):
         return grip @ turn(0, stance.yaw) @ turn(4, 0, 14) @ move(0, 10)
     side = -1 if stance.yaw > 0 else 1
