@@ -32,6 +32,11 @@ def test_a_refusal_exits_1_with_the_reason(tmp_path):
     assert "spritesheet.webp: It is not a whole" in added.stderr
 
 
+def test_a_title_that_the_output_cannot_spell_stops_nothing(tmp_path):
+    done = deskling("pack", "add", made.codex(tmp_path / "p", "咕咚"), env={"PYTHONIOENCODING": "cp1252"})
+    assert done.stdout == "Added ??, as the look p.\n"
+
+
 def test_the_starter_loads_and_is_not_written_over(tmp_path):
     pack("new", tmp_path / "Zoë's pet")
     report = json.loads(pack("check", tmp_path / "Zoë's pet", "--json").stdout)

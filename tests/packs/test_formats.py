@@ -133,7 +133,9 @@ def test_our_own_poses_are_files_of_any_kind(tmp_path, name):
 
 
 def test_numbered_frames_play_in_order_and_a_walk_to_the_right_is_turned(tmp_path):
-    folder = made.own(tmp_path / "p", manifest='faces = "right"\nframe_ms = 90\nlicense = "MIT"')
+    folder = made.own(
+        tmp_path / "p", manifest='faces = "right"\nframe_ms = 90\nlicense = "MIT"\npixelart = 1'
+    )
     for column, number in enumerate((1, 2, 10)):
         made.blob(colour(4, column)).save(folder / f"walk-{number}.png")
     made.blob("red").save(folder / "wlak.png")
@@ -144,7 +146,7 @@ def test_numbered_frames_play_in_order_and_a_walk_to_the_right_is_turned(tmp_pat
         False,
         True,
     ]
-    assert pack.licence == "MIT" and "wlak.png" in pack.notes[0]
+    assert pack.licence == "MIT" and "wlak.png" in pack.notes[0] and "`pixelart`" in pack.notes[1]
 
 
 def test_poses_share_one_scale_so_a_jump_leaves_the_ground(tmp_path):

@@ -9,6 +9,7 @@ from rich.cells import cell_len, set_cell_size
 
 from deskling.cli.asking import say
 from deskling.cli.explain import print_json
+from deskling.core.looks import Pose
 from deskling.core.text import visible
 from deskling.home import Home
 from deskling.packs import export_codex, export_hardware, install, shelf, studio
@@ -70,7 +71,7 @@ def check(path: Path, json: bool) -> bool:
         print_json({"ok": True, **_described(pack), "poses": stand_ins, "persona": pack.persona})
         return True
     say(f"{pack.title} loads. Format: {pack.format}. Licence: {pack.licence or 'not stated'}.")
-    covers: dict[str, list[str]] = defaultdict(list)
+    covers: dict[Pose, list[Pose]] = defaultdict(list)
     for pose, drawn in stand_ins.items():
         covers[drawn] += [pose] if pose != drawn else []
     for drawn, poses in covers.items():

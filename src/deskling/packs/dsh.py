@@ -137,7 +137,9 @@ def _persona(manifest: _Manifest, path: Path) -> Persona | None:
         "hi": manifest.lines_hi,
     }
     lines = {language: spoken for language, moods in written.items() if (spoken := _spoken(moods))}
-    persona = Persona({mood: weight for mood, weight in manifest.temper.items() if weight}, voice, lines)
+    persona = Persona(
+        {mood: weight for mood, weight in sorted(manifest.temper.items()) if weight}, voice, lines
+    )
     return None if persona == Persona() else persona
 
 

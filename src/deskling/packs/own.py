@@ -33,6 +33,8 @@ class _Manifest(Struct):
 
 def read(folder: Folder) -> Pack:
     manifest = folder.manifest(MANIFEST, _Manifest) if folder.find(MANIFEST) else _Manifest()
+    keys = folder.manifest(MANIFEST, dict[str, object]) if folder.find(MANIFEST) else {}
+    unknown = [key for key in keys if key not in _Manifest.__struct_fields__]
     if manifest.version > VERSION:
         raise PackError(
             folder.file(MANIFEST), f"It is version {manifest.version}, which needs a newer Deskling."
@@ -68,7 +70,10 @@ def read(folder: Folder) -> Pack:
         sources={pose: partial(take, pose) for pose in poses},
         description=manifest.description,
         licence=manifest.licence or manifest.license,
-        notes=[f"{path.name} is not named after a pose, so it is not shown." for path in strays],
+        notes=[
+            *(f"{path.name} is not named after a pose, so it is not shown." for path in strays),
+            *(f"The key `{key}` in {MANIFEST} is unknown, and has no effect." for key in unknown),
+        ],
         crisp=manifest.pixel_art,
     )
 
