@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs."""
 
+import io
 import sys
 
 from deskling.core.text import visible
@@ -11,6 +12,9 @@ def main() -> None:
     from deskling.cli import commands, companion_commands, look_commands, pack_commands  # noqa: F401
     from deskling.cli.app import app
 
+    # A name may be in a script that the output's encoding lacks.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="deskling")
     except DesklingError as error:

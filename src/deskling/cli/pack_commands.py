@@ -1,6 +1,5 @@
 """The `pack` commands and their flags."""
 
-import io
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -15,13 +14,6 @@ app.add_typer(pack, name="pack", rich_help_panel=PETS)
 _Pack = Annotated[Path, typer.Argument(help="A folder or a zip.")]
 _Output = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write in.")]
 _Force = Annotated[bool, typer.Option("--force", help="Replace files of the same names.")]
-
-
-@pack.callback()
-def _before() -> None:
-    # A title may be in a script that the output's encoding lacks.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
 
 
 @pack.command()
