@@ -7,25 +7,26 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec import inspect
 
+from deskling.core import schema
 from deskling.core.companion.tuning import Tuning
 from deskling.core.settings import Settings
 from deskling.errors import DesklingError
 from deskling.far.disk import write_atomically
 
 VERSION = 1
+UNSET = "unset"
 LARGEST = 1024 * 1024
 FIELDS = {field.name: field for field in msgspec.structs.fields(Settings)}
 
 
 def load(path: Path) -> tuple[Settings, list[str]]:
     """The settings, and a warning for each key that is not one."""
-    return _parse(path, _read(path))
+    return _parse(path, read(path))
 
 
 def load_tuning(path: Path) -> Tuning:
-    text = _read(path)
+    text = read(path)
     try:
         return msgspec.convert(tomllib.loads(text), Tuning)
     except tomllib.TOMLDecodeError as error:
@@ -36,7 +37,7 @@ def load_tuning(path: Path) -> Tuning:
         ) from error
 
 
-def _read(path: Path) -> str:
+def read(path: Path) -> str:
     try:
         if path.stat().st_size > LARGEST:
             raise DesklingError(f"{path} is over 1 MiB, which is too large for settings. Shorten it.")
@@ -98,50 +99,52 @@ def check(key: str, value: Any) -> Any:
     try:
         value = msgspec.convert(value, FIELDS[key].type)
     except msgspec.ValidationError as error:
-        raise DesklingError(f"`{key}` must be {expected(key)}, not {repr(value)[:80]}.") from error
+        # It may be a secret, pasted in place of its variable's name.
+        given = "" if key == "chat_key_variable" else f", not {repr(value)[:80]}"
+        raise DesklingError(f"`{key}` must be {schema.entries()[key].expected}{given}.") from error
     if key == "ignored_projects":
         return tuple(str(Path(folder).expanduser()) for folder in value if folder)
     return value
 
 
-def _described(key: str) -> tuple[inspect.Type, str]:
-    info = inspect.type_info(FIELDS[key].type)
-    assert isinstance(info, inspect.Metadata) and info.extra_json_schema
-    return info.type, info.extra_json_schema["description"]
+def typed(key: str, text: str) -> Any:
+    """A value as in the file, except that a word needs no quotes."""
+    kind = schema.entries()[key].kind if key in FIELDS else "text"
+    try:
+        value = tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return None if kind == "number" and text in ("", UNSET) else text
+    return text if kind == "text" and not isinstance(value, str) else value
 
 
-def description(key: str) -> str:
-    return _described(key)[1]
+class Stale(DesklingError):
+    def __init__(self, key: str) -> None:
+        super().__init__(f"`{key}` has been changed elsewhere meanwhile, so it was left as it is. Try again.")
 
 
-def expected(key: str) -> str:
-    match _described(key)[0]:
-        case inspect.IntType(ge=least, le=most):
-            return f"a whole number from {least} to {most}"
-        case inspect.LiteralType(values=values):
-            return "one of " + ", ".join(f'"{value}"' for value in values)
-        case inspect.StrType(pattern=str()):
-            return 'a span such as "22:00-08:00", or ""'
-        case inspect.BoolType():
-            return "true or false"
-        case inspect.VarTupleType():
-            return "a list of strings"
-    return "a string"
+def change(path: Path, key: str, value: Any, was: Any = msgspec.UNSET) -> None:
+    """Set one key and keep the rest, comments included. A file with a mistake in it is left as it is.
 
-
-def change(path: Path, key: str, value: Any) -> None:
-    """Set one key and keep the rest, comments included. A file with a mistake in it is left as it is."""
+    `was` is the value that the writer believes it has.
+    """
     import tomlkit
+    from filelock import FileLock
 
     value = check(key, value)
-    text = _read(path)
-    _parse(path, text)
-    document = tomlkit.parse(text or f"version = {VERSION}\n")
-    document[key] = list(value) if isinstance(value, tuple) else value
-    edited = tomlkit.dumps(document)
-    if "\r\n" in text:
-        edited = edited.replace("\r\n", "\n").replace("\n", "\r\n")
     try:
-        write_atomically(path, edited.encode())
+        with FileLock(path.with_name(f".{path.name}.lock")):
+            text = read(path)
+            now = getattr(_parse(path, text)[0], key)
+            if was is not msgspec.UNSET and now not in (check(key, was), value):
+                raise Stale(key)
+            document = tomlkit.parse(text or f"version = {VERSION}\n")
+            if value is None:
+                document.pop(key, None)
+            else:
+                document[key] = list(value) if isinstance(value, tuple) else value
+            edited = tomlkit.dumps(document)
+            if "\r\n" in text:
+                edited = edited.replace("\r\n", "\n").replace("\n", "\r\n")
+            write_atomically(path, edited.encode())
     except OSError as error:
         raise DesklingError(f"{path} can't be written: {error.strerror}.") from error

@@ -41,6 +41,10 @@ class Home(Struct, frozen=True):
         return self.run / "hook-token"
 
     @property
+    def overlay_token(self) -> Path:
+        return self.run / "overlay-token"
+
+    @property
     def port(self) -> Path:
         return self.run / "port"
 
@@ -71,6 +75,10 @@ class Home(Struct, frozen=True):
     @property
     def tuning(self) -> Path:
         return self.config.with_name("tuning.toml")
+
+    @property
+    def lines(self) -> Path:
+        return self.config.with_name("voice.json")
 
     @property
     def backups(self) -> Path:

@@ -105,8 +105,8 @@ def test_a_scene_holds_until_the_moment_that_its_clock_names():
     now = play.now
     for _ in range(100):
         clock = Clock(now)
-        drawn = scene(play.world, {}, clock)
-        assert scene(play.world, {}, Clock(clock.next_change - 0.01)) == drawn
+        drawn = scene(play.world, {}, clock, play.script)
+        assert scene(play.world, {}, Clock(clock.next_change - 0.01), play.script) == drawn
         now = clock.next_change
 
 

@@ -9,6 +9,7 @@ from deskling import nest
 from deskling.agents.protocol import Usage
 from deskling.core import events as e
 from deskling.core.buddy.mood import Clock
+from deskling.core.character.script import Script
 from deskling.core.scene import scene
 from deskling.core.settings import Settings
 from deskling.errors import DesklingError
@@ -104,7 +105,7 @@ def test_a_database_of_each_released_format_opens_whole(dump, tmp_path):
     with contextlib.closing(sqlite3.connect(tmp_path / "db")) as db:
         db.executescript(dump.read_text(encoding="utf-8"))
     with contextlib.closing(Store(tmp_path / "db")) as store:
-        shown = scene(store.world, {}, Clock(0))
+        shown = scene(store.world, {}, Clock(0), Script())
         assert store.notices == []
         assert [(s.label, s.state, s.prompt) for s in shown.in_order()] == [
             ("shop", "needs_you", "Publish the site"),

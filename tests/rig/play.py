@@ -10,10 +10,12 @@ from deskling.agents.protocol import Delivery
 from deskling.core import events as e
 from deskling.core import rules
 from deskling.core.buddy.mood import Clock
+from deskling.core.character.script import Script
 from deskling.core.scene import scene
 from deskling.core.world import World
 from deskling.home import Home
 from deskling.hub import projects, shield
+from deskling.talk import personas
 from tests.rig.hub import payload
 
 LOOKS = ("cat", "duck", "ghost", "owl", "snail")
@@ -25,6 +27,7 @@ class Play:
         self.agent, self.ear = agent, agents.ear(agent)
         self.world, self.now = World(), 1_000_000.0
         self.released, self.asks, self.last_heard = [], {}, ""
+        self.script = Script("en", personas.lines("en"), personas.personas())
         self._ids = (f"r{number}" for number in itertools.count(1))
         self.apply(e.HubStarted(LOOKS))
         self.configure(**settings)
@@ -83,7 +86,12 @@ class Play:
 
     @property
     def scene(self):
-        return scene(self.world, {request: ask.card for request, ask in self.asks.items()}, Clock(self.now))
+        return scene(
+            self.world,
+            {request: ask.card for request, ask in self.asks.items()},
+            Clock(self.now),
+            self.script,
+        )
 
     def view(self, session="s1"):
         return self.scene.sessions[f"{self.agent}:{session}"]

@@ -9,7 +9,16 @@ from deskling.errors import DesklingError
 
 def main() -> None:
     # They add themselves.
-    from deskling.cli import commands, companion_commands, look_commands, pack_commands  # noqa: F401
+    from deskling.cli import (  # noqa: F401
+        character_commands,
+        chat_commands,
+        commands,
+        companion_commands,
+        look_commands,
+        pack_commands,
+        voice_commands,
+        web_commands,
+    )
     from deskling.cli.app import app
 
     # A name may be in a script that the output's encoding lacks.

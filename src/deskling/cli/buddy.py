@@ -21,6 +21,7 @@ from deskling.core.chance import Dice
 from deskling.core.events import Petted
 from deskling.home import Home
 from deskling.hub.store import earned
+from deskling.talk import personas
 
 
 def hatch(home: Home) -> None:
@@ -38,7 +39,7 @@ def pet(home: Home) -> None:
     buddy = nest.hatched(home)
     with suppress(client.HubDown):
         client.call(home, "/v1/commands", Petted())
-    words = Dice.of(buddy.traits.seed, time.time()).pick(lines.LINES["petted"])
+    words = Dice.of(buddy.traits.seed, time.time()).pick(personas.lines("en")["own"]["poked"])
     _play(buddy, scenes.petting(buddy.traits.look), f"{buddy.name}: {words}", keep=True)
 
 

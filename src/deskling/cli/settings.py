@@ -2,47 +2,44 @@
 
 import json
 import sys
-import tomllib
-from typing import Any
-
-from msgspec.structs import asdict
+from itertools import groupby
 
 from deskling import config
-from deskling.core.settings import Settings
+from deskling.config import UNSET
+from deskling.core.schema import entries
+from deskling.core.settings import GROUPS
 from deskling.home import Home
 
 
 def configure(home: Home, key: str | None, value: str | None) -> None:
     if key is not None and value is not None:
-        config.change(home.config, key, _typed(value))
+        config.change(home.config, key, config.typed(key, value))
     settings, warnings = config.load(home.config)
     for warning in warnings:
         print(warning, file=sys.stderr)
     if key is None:
         print(f"# {home.config}")
-        for name in config.FIELDS:
-            print(f"\n# {config.description(name)}\n{name} = {_toml(getattr(settings, name))}")
+        for group, some in groupby(entries().values(), lambda entry: entry.group):
+            print(f"\n## {GROUPS[group]}")
+            for entry in some:
+                print(f"\n# {entry.description}\n{_line(entry.key, getattr(settings, entry.key))}")
     else:
         config.check(key, getattr(settings, key, None))
-        print(f"{key} = {_toml(getattr(settings, key))}")
+        print(_line(key, getattr(settings, key)))
+        if (key, value) == ("voice", "edge"):
+            print(f"# {entries()[key].description}")
 
 
-def _typed(value: str) -> Any:
-    """As in the file, except that a word needs no quotes."""
-    try:
-        return tomllib.loads(f"value = {value}")["value"]
-    except tomllib.TOMLDecodeError:
-        return value
-
-
-def _toml(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+def _line(key: str, value: object) -> str:
+    return f"# {key} is {UNSET}" if value is None else f"{key} = {json.dumps(value, ensure_ascii=False)}"
 
 
 def reference() -> str:
-    """The table in docs/settings.md."""
-    rows = (
-        f"| `{key}` | `{_toml(default)}` | {config.expected(key)} | {config.description(key)} |"
-        for key, default in asdict(Settings()).items()
-    )
-    return "\n".join(["| Key | Default | Takes | Meaning |", "|---|---|---|---|", *rows])
+    """The tables in docs/settings.md."""
+    lines = []
+    for group, some in groupby(entries().values(), lambda entry: entry.group):
+        lines += ["", f"## {GROUPS[group]}", "", "| Key | Default | Takes | Meaning |", "|---|---|---|---|"]
+        for entry in some:
+            default = UNSET if entry.default is None else f"`{json.dumps(entry.default)}`"
+            lines.append(f"| `{entry.key}` | {default} | {entry.expected} | {entry.description} |")
+    return "\n".join(lines[1:])

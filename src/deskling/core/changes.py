@@ -48,5 +48,8 @@ def unreachable(scene: Scene) -> Scene:
     }
     outline = replace(scene.outline, queue=(), listed=(), summary=why, pose="asleep", badge="offline")
     return Scene(
-        pets=pets, outline=replace(outline, mood="asleep", companion=CompanionView(), remark="", hint=False)
+        pets=pets,
+        outline=replace(
+            outline, mood="asleep", companion=CompanionView(), remark="", hint=False, speech=None, effect=None
+        ),
     )

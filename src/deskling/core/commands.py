@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct
 
 from deskling.core import events as e
 from deskling.core.cards import Decision
@@ -18,6 +18,7 @@ class Configure(Struct, frozen=True, tag=True):
 
     key: str
     value: Any
+    was: Any = UNSET  # if given, and no longer true, nothing is changed
 
 
 class Showing(Struct, frozen=True, tag=True):
@@ -50,8 +51,10 @@ class Quit(Struct, frozen=True, tag=True):
 
 UserEvent = e.Seen | e.Attended | e.Renamed | e.LookChosen | e.Snoozed | e.Closed | e.Petted | e.Shaken
 CompanionCommand = e.ModeChosen | e.Fed | e.Taken | e.Switched | e.Worn | e.Paused | e.Teleported | e.TooFar
+CharacterCommand = e.Poked | e.Dragged | e.Performed | e.Hidden
 Command = (
     CompanionCommand
+    | CharacterCommand
     | e.Imported
     | e.ProjectLookChosen
     | Decide

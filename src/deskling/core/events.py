@@ -10,7 +10,7 @@ from deskling.core.cards import Kind
 from deskling.core.companion.brain import Mode
 from deskling.core.companion.keep import Keep, Tally
 from deskling.core.companion.tuning import SkillName, Tuning
-from deskling.core.looks import Hat, Wearable
+from deskling.core.looks import EffectName, Hat, Wearable
 from deskling.core.session import Call, Context, Deed, Origin, Task, Tokens
 from deskling.core.settings import Settings
 
@@ -237,6 +237,38 @@ class Addressed(BuddyEvent, frozen=True):
 
 class Briefed(BuddyEvent, frozen=True):
     key: str
+
+
+class CharacterEvent(Event, frozen=True):
+    pass
+
+
+class Poked(CharacterEvent, frozen=True):
+    """A click on a pet that had nothing to show."""
+
+    pet: str = "buddy"
+
+
+class Dragged(CharacterEvent, frozen=True):
+    pet: str = "buddy"
+
+
+class Performed(CharacterEvent, frozen=True):
+    effect: EffectName
+    pet: str = "buddy"
+
+
+class Hidden(CharacterEvent, frozen=True):
+    seconds: Annotated[float, Meta(ge=0, le=86_400)] = 3600  # 0 brings the pets back
+
+
+class Announced(CharacterEvent, frozen=True):
+    text: str
+
+
+class PersonaChosen(CharacterEvent, frozen=True):
+    persona: str
+    look: str  # its signature
 
 
 class CompanionEvent(Event, frozen=True):

@@ -1,11 +1,13 @@
 """What is worth remembering of a change, for the recap."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from deskling.core import attention
 from deskling.core import events as e
 from deskling.core.companion import work
 from deskling.core.session import Session
@@ -15,14 +17,40 @@ RETOLD_WITHIN = 3.0
 
 
 class Note(Struct, frozen=True):
-    kind: Literal["done", "error", "request", "seen", "prompt"]
+    kind: Literal["done", "error", "request", "seen", "prompt", "phase"]
     session: str
     label: str
-    what: str = ""  # the receipt, the error, or the tool that was asked for
+    what: str = ""  # the receipt, the error, the tool that was asked for, or the phase that began
     how: str = ""  # the agent's last line; or allowed, denied, or closed with no decision of ours
     where: str = ""  # the surface that decided
     waited: float = 0  # on the user
     vague: bool = False  # it may go on as the session's next request
+
+
+def phase(s: Session | None) -> Literal["working", "waiting", ""]:
+    if s is None or s.offline:
+        return ""
+    if attention.waits(s):
+        return "waiting"
+    return "working" if (s.state == "working" and not s.unsure) or s.delegated else ""
+
+
+def timeline(notes: Iterable[tuple[float, Note]], since: float, now: float) -> list[dict[str, Any]]:
+    """For each session, when it worked and when it waited for the user."""
+    changes: defaultdict[str, list[tuple[float, Note]]] = defaultdict(list)
+    for at, note in notes:
+        if note.kind == "phase":
+            changes[note.session].append((at, note))
+    rows = []
+    for session, some in changes.items():
+        ends = [*(at for at, _ in some[1:]), now]
+        spans = [
+            {"phase": note.what, "start": max(at, since), "end": end}
+            for (at, note), end in zip(some, ends, strict=True)
+            if note.what and end > since
+        ]
+        rows += [{"session": session, "label": some[-1][1].label, "spans": spans}] if spans else []
+    return rows
 
 
 def notes(before: World, after: World, event: e.Event, now: float) -> Iterator[Note]:
@@ -36,6 +64,8 @@ def notes(before: World, after: World, event: e.Event, now: float) -> Iterator[N
 def _notes(old: Session, new: Session | None, event: e.Event, now: float) -> Iterator[Note]:
     origin = old.origin
     about = (old.key, (origin.project.name or origin.agent) + (f" @ {origin.host}" if origin.host else ""))
+    if (began := phase(new)) != phase(old):
+        yield Note("phase", *about, began)
     still = {request.id for request in new.requests} if new else set()
     for request in old.requests:
         if request.id not in still:

@@ -12,6 +12,7 @@ Pose = Literal[
     "angry", "talk", "dragged",
 ]  # fmt: skip
 Mood = Literal["asleep", "attention", "celebrate", "busy", "working", "idle"]
+EffectName = Literal["confetti", "cloud", "dance", "ink", "fog", "bomb"]
 Badge = Literal["working", "unsure", "background", "needs_you", "error", "done", "offline"]
 
 

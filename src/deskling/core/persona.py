@@ -1,7 +1,10 @@
 """A character that any look can wear: a temper, a voice and lines."""
 
+from typing import Literal
+
 from msgspec import Struct
 
+PersonaName = Literal["own", "violet", "crimson", "indigo", "snow", "azure"]
 Lines = dict[str, dict[str, tuple[str, ...]]]
 """By language (`en`, `zh`, `es`, `pt`, `hi`), then by mood."""
 
@@ -23,3 +26,6 @@ class Persona(Struct, frozen=True):
     temper: dict[str, float] = {}  # a weight for each mood
     voice: Voice = Voice()
     lines: Lines = {}
+    look: str = ""  # its signature look, and its colour
+    colour: str = ""
+    about: str = ""  # what a chat model is told of it

@@ -9,6 +9,8 @@ from msgspec.structs import replace
 from deskling.core import approvals, lifetimes, pets, reactions, reports, turns
 from deskling.core import events as e
 from deskling.core.buddy import rules as buddy
+from deskling.core.character import effects
+from deskling.core.character import rules as character
 from deskling.core.companion import rewards, skills, work
 from deskling.core.companion import rules as companion
 from deskling.core.session import Session
@@ -81,6 +83,8 @@ def _apply(world: World, event: e.Event, now: float) -> World:
             return companion.petted(buddy.apply(world, event, now), now)
         case e.CompanionEvent():
             return companion.apply(world, event, now)
+        case e.CharacterEvent():
+            return character.apply(world, event, now)
         case e.TuningChanged():
             world = replace(world, tuning=event.tuning)
         case e.TimePassed() if event.utc_offset not in (None, world.utc_offset):
@@ -124,7 +128,7 @@ def _apply_to_session(world: World, s: Session, event: e.SessionEvent, now: floa
         world, after = reactions.ration(world, after, now)
     after, outcome = work.tracked(s, after, event, now)
     if after != s:
-        world = buddy.noticed(world, s, after, now)
+        world = effects.noticed(buddy.noticed(world, s, after, now), s, after, now)
     if outcome:
         call = event.call.id if isinstance(event, e.ToolEnded) else ""
         # Some agents number their calls and turns afresh when a session is resumed.

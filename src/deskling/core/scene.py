@@ -10,6 +10,8 @@ from deskling.core.buddy import mood
 from deskling.core.buddy.mood import Clock
 from deskling.core.buddy.record import level
 from deskling.core.cards import Card
+from deskling.core.character.script import Script
+from deskling.core.character.staging import staged
 from deskling.core.companion import alerts, conduct, work
 from deskling.core.companion.keep import OWN
 from deskling.core.looks import Badge, Look, Mood, Pose, built_in
@@ -23,7 +25,9 @@ NO_CARD = Card("absent", "The terminal has the details.")
 HINT_FOR = 7 * 86_400
 
 
-def scene(world: World, cards: Mapping[str, Card], clock: Clock, notices: tuple[str, ...] = ()) -> Scene:
+def scene(
+    world: World, cards: Mapping[str, Card], clock: Clock, script: Script, notices: tuple[str, ...] = ()
+) -> Scene:
     shown = [s for s in world.sessions.values() if world.shows(s)]
     names = labels.labels(world, shown)
     collisions = alerts.Collisions(world, clock)
@@ -41,9 +45,9 @@ def scene(world: World, cards: Mapping[str, Card], clock: Clock, notices: tuple[
     feeling = mood.mood(world, heeded, clock)
     for_all = _for_all(world, feeling, heeded, clock)
     pets, listed = _pets(world, shown, for_all, sessions)
-    remark = world.life.remark.text if world.life.remark and clock.before(world.life.remark.until) else ""
-    if remark and BUDDY in pets:
-        pets[BUDDY] = replace(pets[BUDDY], remark=remark)
+    pets, said, effect, away = staged(world, script, conduct.conducted(world, pets, sessions, clock), clock)
+    if away:
+        listed = tuple(key for key in listed if world.sessions[key].requests)
     buddy = world.buddy
     outline = Outline(
         queue=tuple(s.key for s in attention.queue(world, shown)),
@@ -57,7 +61,13 @@ def scene(world: World, cards: Mapping[str, Card], clock: Clock, notices: tuple[
         hatched=BuddyView(buddy.name, buddy.traits.species, level(world.earned), buddy.muted)
         if buddy
         else None,
-        remark=remark,
+        remark=said.text if said and said.kind != "thought" else "",
+        speech=said,
+        effect=effect,
+        away=away,
+        hidden=clock.before(world.hidden_until),
+        colour=script.role(world, BUDDY)[1].colour,
+        language=script.language,
         hint=buddy is None and world.settings.hatch_hint and clock.before(world.first_run + HINT_FOR),
         looks=(*map(built_in, world.looks), *world.packs.values()),
         pinned_looks=world.pinned_looks,
@@ -66,7 +76,7 @@ def scene(world: World, cards: Mapping[str, Card], clock: Clock, notices: tuple[
         companion=conduct.companion_view(world),
         tuning=world.tuning,
     )
-    return Scene(sessions, requests, conduct.conducted(world, pets, sessions, clock), outline)
+    return Scene(sessions, requests, pets, outline)
 
 
 def _session(world: World, s: Session, label: str, warned: tuple[Alert, ...], clock: Clock) -> SessionView:

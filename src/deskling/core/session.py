@@ -10,7 +10,7 @@ from deskling.core.terminal import Terminal
 
 State = Literal["needs_you", "working", "error", "background", "done", "idle"]
 Turn = Literal["none", "running", "ended", "failed", "interrupted"]
-ReactionName = Literal["happy", "wince", "celebrate", "heart", "dizzy", "shy", "dance"]
+ReactionName = Literal["happy", "wince", "celebrate", "heart", "dizzy", "shy", "dance", "angry"]
 Deed = Literal["", "test", "last_test", "unread_test", "commit", "disturb"]
 
 

@@ -1,69 +1,232 @@
-"""Every setting, declared once. Validation, `deskling config` and docs/settings.md come from here."""
+"""Every setting, declared once. Validation, the panels, `deskling config` and the manual come from here."""
 
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from deskling.core.persona import PersonaName
+from deskling.core.words import Language, marked
+
+GROUPS = {
+    "look": marked("Look"),
+    "voice": marked("Voice"),
+    "display": marked("Display"),
+    "motion": marked("Motion"),
+    "effects": marked("Effects"),
+    "chat": marked("Chat"),
+    "requests": marked("Requests"),
+    "hub": marked("Hub"),
+}
 _TIME = "([01]?[0-9]|2[0-3]):[0-5][0-9]"
+_SPAN = Meta(pattern=rf"\A({_TIME} ?- ?{_TIME})?\Z", examples=['a span such as "22:00-08:00", or ""'])
+_URL = Meta(
+    pattern=r"\A(https?://[^\s/@?#]+(/[^\s?#]*)?)?\Z",
+    examples=['an address such as "http://localhost:11434/v1", or ""'],
+)
+_VARIABLE = Meta(
+    pattern=r"\A([A-Z_][A-Z0-9_]{0,63})?\Z", examples=['the name of a variable, such as "MY_KEY", or ""']
+)
+
+
+def setting(group: str, title: str, description: str) -> Meta:
+    return Meta(title=title, description=description, extra={"group": group})
 
 
 class Settings(Struct, frozen=True):
-    size: Annotated[int, Meta(ge=48, le=384, description="A pet's height in pixels.")] = 128
+    persona: Annotated[
+        PersonaName,
+        setting("look", "Persona", "Your buddy's temper, voice and lines. Choosing one puts on its look."),
+    ] = "own"
+    size: Annotated[int, Meta(ge=48, le=384), setting("look", "Size", "A pet's height in pixels.")] = 128
+    theme: Annotated[
+        Literal["auto", "light", "dark"], setting("look", "Theme", "The colours of cards, labels and menus.")
+    ] = "auto"
+    language: Annotated[
+        Literal["auto", Language],
+        setting("look", "Language", "With auto, that of the system or the browser."),
+    ] = "auto"
+
+    voice: Annotated[
+        Literal["off", "system", "piper", "edge"],
+        setting("voice", "Voice", "Piper is offline. With edge, what is said is sent to Microsoft."),
+    ] = "off"
+    volume: Annotated[int, Meta(ge=0, le=100), setting("voice", "Volume", "In per cent.")] = 80
+    pitch: Annotated[
+        int, Meta(ge=-50, le=50), setting("voice", "Pitch", "Per cent above or below the persona's.")
+    ] = 0
+    rate: Annotated[
+        int, Meta(ge=-50, le=50), setting("voice", "Speed", "Per cent faster or slower than the persona's.")
+    ] = 0
+    piper_voices: Annotated[
+        str, setting("voice", "Piper voices", "The folder of Piper's voices, if it is not Deskling's own.")
+    ] = ""
+
+    presence: Annotated[
+        Literal["always", "visits"],
+        setting("display", "Presence", "Always there, or dropping by. A request always shows."),
+    ] = "always"
+    visit_chance: Annotated[
+        int, Meta(ge=0, le=100), setting("display", "Chance of a visit", "Per cent in each hour.")
+    ] = 50
+    active_hours: Annotated[
+        str,
+        _SPAN,
+        setting(
+            "display", "Active hours", "Outside these times only requests show. They may cross midnight."
+        ),
+    ] = ""
+    chatter: Annotated[
+        bool, setting("display", "Idle chatter", "With this off, only clicks, drags and announcements speak.")
+    ] = True
+    max_pets: Annotated[
+        int,
+        Meta(ge=1, le=100),
+        setting("display", "Most pets", "Sessions past this many pets go to a compact list."),
+    ] = 12
+    single_pet: Annotated[
+        bool, setting("display", "One pet for all", "One pet, with the list, stands for all sessions.")
+    ] = False
+    stay: Annotated[
+        bool,
+        setting("display", "Stay with no sessions", "The buddy stays on screen when no session is live."),
+    ] = True
+    privacy: Annotated[
+        bool, setting("display", "Privacy: hide text", "Hide prompt and command text, for screen sharing.")
+    ] = False
+    avoid_fullscreen: Annotated[
+        bool, setting("display", "Keep off full screen", "Keep pets and cards off full-screen windows.")
+    ] = True
+    hatch_hint: Annotated[
+        bool, setting("display", "Hint to hatch", "In the first week, invite you to hatch your buddy.")
+    ] = True
+    ignored_projects: Annotated[
+        tuple[str, ...],
+        setting("display", "Ignored projects", "Folders whose sessions get no pet and no card."),
+    ] = ()
+
     preset: Annotated[
         Literal["calm", "lively", "still"],
-        Meta(description="How much the pets do unasked. `still` shows poses and badges without motion."),
+        setting(
+            "motion",
+            "Liveliness",
+            "How much the pets do unasked. Still shows poses and badges without motion.",
+        ),
     ] = "calm"
-    theme: Annotated[
-        Literal["auto", "light", "dark"], Meta(description="The colours of cards, labels and menus.")
-    ] = "auto"
-    max_pets: Annotated[
-        int, Meta(ge=1, le=100, description="Sessions past this many pets go to a compact list.")
-    ] = 12
-    single_pet: Annotated[bool, Meta(description="One pet, with the list, stands for all sessions.")] = False
-    stay: Annotated[bool, Meta(description="The buddy stays on screen when no session is live.")] = True
     daily_rhythm: Annotated[
-        bool, Meta(description="With no sessions, the buddy keeps its own hours instead of just sleeping.")
+        bool,
+        setting(
+            "motion",
+            "Daily rhythm",
+            "With no sessions, the buddy keeps its own hours instead of just sleeping.",
+        ),
     ] = True
-    hatch_hint: Annotated[bool, Meta(description="In the first week, invite you to hatch your buddy.")] = True
-    privacy: Annotated[bool, Meta(description="Hide prompt and command text, for screen sharing.")] = False
-    do_not_disturb: Annotated[
-        bool, Meta(description="Cards open only on a click, and no agent is kept waiting for one.")
+    line_up: Annotated[
+        bool, setting("motion", "Line up", "Other waiting pets line up behind the one that comes.")
     ] = False
-    line_up: Annotated[bool, Meta(description="Other waiting pets line up behind the one that comes.")] = (
+    reduced_motion: Annotated[
+        Literal["auto", "on", "off"],
+        setting(
+            "motion",
+            "Reduced motion",
+            "Pets appear at the pointer instead of travelling. With auto, as the system.",
+        ),
+    ] = "auto"
+    low_power: Annotated[
+        bool, setting("motion", "Low power", "Fewer frames, no puffs and still eyes. No rule changes.")
+    ] = False
+
+    effects: Annotated[
+        bool,
+        setting(
+            "effects",
+            "Confetti and clouds",
+            "Confetti after a turn longer than 4 s, and a cloud on a failed tool.",
+        ),
+    ] = True
+    mischief: Annotated[bool, setting("effects", "Mischief", "Now and then ink, fog or a bomb, unasked.")] = (
         False
     )
+    debug_overlay: Annotated[
+        bool,
+        setting("effects", "Debug overlay", "Draw slots, paths, loot and recent events over the desktop."),
+    ] = False
+
+    chat_input: Annotated[
+        Literal["hover", "pinned", "off"],
+        setting("chat", "Chat input", "It slides out on hover, or stays pinned."),
+    ] = "hover"
+    chat: Annotated[
+        Literal["offline", "agent", "openai", "anthropic"],
+        setting(
+            "chat",
+            "Answers come from",
+            "Your agent's own program, or an endpoint in either format. You are asked first.",
+        ),
+    ] = "offline"
+    chat_agent: Annotated[
+        str, setting("chat", "Agent", "Whose program answers. If empty, the first that can.")
+    ] = ""
+    chat_url: Annotated[str, _URL, setting("chat", "Endpoint", "If empty, that of the format's maker.")] = ""
+    chat_model: Annotated[
+        str,
+        Meta(max_length=200),
+        setting("chat", "Model", "An endpoint needs one. An agent has its own default."),
+    ] = ""
+    chat_key_variable: Annotated[
+        str,
+        _VARIABLE,
+        setting(
+            "chat", "Key variable", "The environment variable that holds the key, if it is not the usual one."
+        ),
+    ] = ""
+    chat_max_tokens: Annotated[
+        int, Meta(ge=16, le=8192), setting("chat", "Token cap", "The longest reply from an endpoint.")
+    ] = 300
+    chat_temperature: Annotated[
+        Annotated[float, Meta(ge=0, le=2)] | None,
+        setting("chat", "Temperature", "Left out unless you set it, since some models refuse one."),
+    ] = None
+
+    do_not_disturb: Annotated[
+        bool,
+        setting(
+            "requests", "Do not disturb", "Cards open only on a click, and no agent is kept waiting for one."
+        ),
+    ] = False
     call: Annotated[
-        bool, Meta(description="For a request left waiting, play a sound and then send a notification.")
+        bool,
+        setting(
+            "requests", "Call me", "For a request left waiting, play a sound and then send a notification."
+        ),
     ] = True
     quiet_hours: Annotated[
         str,
-        Meta(
-            pattern=rf"\A({_TIME} ?- ?{_TIME})?\Z",
-            description="No sound or notification between these times, which may cross midnight.",
+        _SPAN,
+        setting(
+            "requests",
+            "Quiet hours",
+            "No sound or notification between these times, which may cross midnight.",
         ),
     ] = ""
-    reduced_motion: Annotated[
-        Literal["auto", "on", "off"],
-        Meta(description="Pets appear at the pointer instead of travelling. `auto` is as the system."),
-    ] = "auto"
-    low_power: Annotated[
-        bool, Meta(description="Fewer frames, no puffs and still eyes. No rule changes.")
-    ] = False
-    debug_overlay: Annotated[
-        bool, Meta(description="Draw slots, paths, loot and recent events over the desktop.")
-    ] = False
-    avoid_fullscreen: Annotated[bool, Meta(description="Keep pets and cards off full-screen windows.")] = True
-    ignored_projects: Annotated[
-        tuple[str, ...], Meta(description="Folders whose sessions get no pet and no card.")
-    ] = ()
     hold_headless: Annotated[
-        bool, Meta(description="Keep a headless run waiting up to 2 minutes for an answer to its request.")
+        bool,
+        setting(
+            "requests",
+            "Hold headless runs",
+            "Keep a headless run waiting up to 2 minutes for an answer to its request.",
+        ),
     ] = False
+
     blue_puppet: Annotated[
-        bool, Meta(description="Serve Blue Puppet's `/state` routes, which need no token.")
+        bool, setting("hub", "Blue Puppet routes", "Serve Blue Puppet's /state routes, which need no token.")
     ] = True
     allowed_hosts: Annotated[
-        tuple[str, ...], Meta(description="Host names, besides loopback, that the hub answers to.")
+        tuple[str, ...],
+        setting("hub", "Allowed hosts", "Host names, besides loopback, that the hub answers to."),
     ] = ()
-    journal_days: Annotated[int, Meta(ge=1, le=365, description="Days of events that are kept.")] = 14
-    journal_megabytes: Annotated[int, Meta(ge=1, le=1024, description="The journal's largest size.")] = 32
+    journal_days: Annotated[
+        int, Meta(ge=1, le=365), setting("hub", "Journal days", "Days of events that are kept.")
+    ] = 14
+    journal_megabytes: Annotated[
+        int, Meta(ge=1, le=1024), setting("hub", "Journal size", "The journal's largest size, in megabytes.")
+    ] = 32

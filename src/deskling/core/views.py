@@ -9,10 +9,11 @@ from deskling.core.companion.brain import Intent, Mode
 from deskling.core.companion.keep import OWN, Drop, Item, Unlock
 from deskling.core.companion.motion import Slot
 from deskling.core.companion.tuning import SkillName, Tuning
-from deskling.core.looks import Badge, Hat, Look, Mood, Pose, Wearable
+from deskling.core.looks import Badge, EffectName, Hat, Look, Mood, Pose, Wearable
 from deskling.core.session import Context, Project, ReactionName, State, Tokens
 from deskling.core.settings import Settings
 from deskling.core.terminal import Terminal
+from deskling.core.words import Language
 
 BLINK_MS = 400
 HINT_SECONDS = 15
@@ -103,6 +104,22 @@ class PetView(Struct, frozen=True):
     alert: str = ""
     acting: tuple[str, SkillName] | None = None  # for this session
     mode: Mode | None = None  # just after it has changed
+    faces_right: bool = False  # as it paces on the spot
+
+
+class Speech(Struct, frozen=True):
+    id: str  # no two things that are said have the same
+    pet: str
+    text: str
+    kind: Literal["remark", "thought", "announcement"]  # a thought is grey, and never voiced
+    mood: str
+
+
+class Effect(Struct, frozen=True):
+    name: EffectName
+    pet: str
+    at: float  # when it began, which also tells it from the next
+    seconds: float
 
 
 class CompanionView(Struct, frozen=True):
@@ -137,7 +154,13 @@ class Outline(Struct, frozen=True):
     pose: Pose = "idle"  # the buddy's, as it stands for all
     mood: Mood = "idle"
     hatched: BuddyView | None = None
-    remark: str = ""  # the buddy's
+    remark: str = ""  # the text of `speech`, unless that is a thought
+    speech: Speech | None = None
+    effect: Effect | None = None
+    away: bool = False  # only pets with a request are on show, though any surface can still show a card
+    hidden: bool = False  # by the user, for a while
+    colour: str = ""  # of the buddy's persona
+    language: Language = "en"
     hint: bool = False  # a surface that starts now invites the user to hatch, for HINT_SECONDS
     looks: tuple[Wearable, ...] = ()
     pinned_looks: dict[str, str] = {}  # by project folder

@@ -58,6 +58,13 @@ class World(Struct, frozen=True):
     tuning: Tuning = Tuning()
     last_call: float = 0
     utc_offset: float = 0
+    persona: str = "own"  # the last whose signature look was put on
+    hidden_until: float = 0
+    announced: int = 0
+
+    @property
+    def seed(self) -> int:
+        return self.buddy.traits.seed if self.buddy else 0
 
     @property
     def own_look(self) -> str:

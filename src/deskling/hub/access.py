@@ -8,10 +8,13 @@ import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
+from deskling.config import Stale
 from deskling.errors import DesklingError
 from deskling.hub.hub import Hub, NotOpen
+from deskling.hub.ration import TooOften
 
 LARGEST_BODY = 32 * 1024 * 1024
+OVERLAY_ROUTES = ("/v1/overlay/", "/v1/clips/", "/v1/badges/", "/v1/announce")
 TOO_LARGE = "The body is over 32 MiB."
 
 
@@ -23,7 +26,7 @@ def refusal(status: int, why: str) -> web.Response:
     return json_response({"error": why.encode(errors="replace").decode()}, status)
 
 
-def guard(hub: Hub, token: str, hook_token: str) -> Middleware:
+def guard(hub: Hub, token: str, hook_token: str, overlay_token: str) -> Middleware:
     @web.middleware
     async def middleware(request: web.Request, handler: Handler) -> web.StreamResponse:
         if problem := _foreign(request, hub.world.settings.allowed_hosts):
@@ -31,10 +34,14 @@ def guard(hub: Hub, token: str, hook_token: str) -> Middleware:
         resource = request.match_info.route.resource
         route = resource.canonical if resource else request.path
         if route.startswith("/v1") and not _bears(request, token):
-            if not _bears(request, hook_token):
+            if _bears(request, hook_token):
+                if not route.startswith("/v1/hooks/"):
+                    return refusal(403, "A hook's token can only send events.")
+            elif _bears(request, overlay_token):
+                if not route.startswith(OVERLAY_ROUTES):
+                    return refusal(403, "An overlay's token can only show the pet and make it speak.")
+            else:
                 return refusal(401, "Send `Authorization: Bearer` and the text of Deskling's token file.")
-            if not route.startswith("/v1/hooks/"):
-                return refusal(403, "A hook's token can only send events.")
         if (request.content_length or 0) > LARGEST_BODY:
             return refusal(413, TOO_LARGE)
         try:
@@ -43,7 +50,9 @@ def guard(hub: Hub, token: str, hook_token: str) -> Middleware:
             return refusal(413, TOO_LARGE)
         except web.HTTPError as error:
             return refusal(error.status, error.reason)
-        except NotOpen as error:
+        except TooOften as error:
+            return refusal(429, str(error))
+        except (NotOpen, Stale) as error:
             return refusal(409, str(error))
         except DesklingError as error:
             return refusal(400, str(error))

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable
+from typing import get_args
 
 from deskling import config, nest
 from deskling.agents import identity
@@ -13,12 +14,17 @@ from deskling.core import events as e
 from deskling.core import rules
 from deskling.core.buddy.mood import Clock
 from deskling.core.cards import Decision, objection
+from deskling.core.character import rules as character
+from deskling.core.character.script import Script
 from deskling.core.companion import rules as companion
+from deskling.core.persona import Lines, Persona, PersonaName
 from deskling.core.scene import scene
 from deskling.core.views import Scene
+from deskling.core.words import Language, speaking
 from deskling.errors import DesklingError
 from deskling.home import Home
 from deskling.hub.store import Store
+from deskling.talk import languages, overrides, personas
 
 log = logging.getLogger(__name__)
 API = "the API"
@@ -40,8 +46,9 @@ class Hub:
         self.quitting = False  # the user wants everything stopped, not just the hub
         self.asks: dict[str, Ask] = {}
         self._holds: dict[str, asyncio.Future[bytes | None]] = {}
-        self._scene: Scene | None = None
-        self._clock = Clock(0)  # that the scene was drawn by
+        self._pack_personas: dict[str, Persona] = {}
+        self._overrides: dict[str, Lines] = {}
+        self._scenes: dict[Language, tuple[Scene, Clock]] = {}  # each with the clock that it was drawn by
         self._announcement: asyncio.TimerHandle | None = None
         self._alarm: asyncio.TimerHandle | None = None
 
@@ -89,7 +96,7 @@ class Hub:
             case c.Decide():
                 self.decide(command.request, command.decision, where)
             case c.Configure():
-                config.change(self.home.config, command.key, command.value)
+                config.change(self.home.config, command.key, command.value, command.was)
                 self.read_settings()
             case c.Quit():
                 self.quitting = True
@@ -106,7 +113,9 @@ class Hub:
             case c.Unlink():
                 self.apply(e.LinkChanged(command.host, "closed"))
             case e.Event():
-                if problem := companion.objection(self.world, command):
+                if problem := companion.objection(self.world, command) or character.objection(
+                    self.world, command
+                ):
                     raise DesklingError(problem)
                 if isinstance(command, e.Imported):
                     self.read_buddy()
@@ -123,6 +132,17 @@ class Hub:
         self.notify("settings", warnings)
         if settings != self.world.settings:
             self.apply(e.SettingsChanged(settings))
+        self.apply(
+            e.PersonaChosen(settings.persona, personas.personas().get(settings.persona, Persona()).look)
+        )
+
+    def read_lines(self, pack_personas: dict[str, Persona] | None = None) -> None:
+        self._pack_personas = self._pack_personas if pack_personas is None else pack_personas
+        self._overrides, warnings = overrides.load(
+            self.home.lines, {*get_args(PersonaName), *self.world.packs}
+        )
+        self.notify("lines", warnings)
+        self._changed()
 
     def read_tuning(self) -> None:
         try:
@@ -146,23 +166,35 @@ class Hub:
                 log.warning("%s", notice, extra={"fields": {"topic": topic}})
             self._changed()
 
+    def language(self, surfaces: str) -> Language:
+        """For a surface whose system or browser asks for these. A script asks for none, and gets English."""
+        chosen = self.world.settings.language
+        return languages.nearest(surfaces) if chosen == "auto" or not surfaces else chosen
+
+    def script(self, language: Language) -> Script:
+        return Script(
+            language, personas.lines(language), personas.personas(), self._pack_personas, self._overrides
+        )
+
     @property
     def scene(self) -> Scene:
+        return self.scene_in("en")[0]
+
+    def scene_in(self, language: Language) -> tuple[Scene, float]:
+        """With the seconds until it may change with no event, as the buddy's moods do."""
         now = time.time()
-        if self._scene is None or not self._clock.now <= now < self._clock.next_change:
-            self._clock = Clock(now, time.localtime(now).tm_gmtoff)
+        drawn, clock = self._scenes.get(language, (None, None))
+        if drawn is None or clock is None or not clock.now <= now < clock.next_change:
+            clock = Clock(now, time.localtime(now).tm_gmtoff)
             cards = {request: ask.card for request, ask in self.asks.items()}
             notices = tuple(notice for some in self.notices.values() for notice in some)
-            self._scene = scene(self.world, cards, self._clock, notices)
-        return self._scene
-
-    @property
-    def scene_lasts(self) -> float:
-        """The seconds until the last scene may change with no event, as the buddy's moods do."""
-        return min(max(self._clock.next_change - time.time(), BURST), LONGEST_SLEEP)
+            with speaking(languages.catalogue(language)):
+                drawn = scene(self.world, cards, clock, self.script(language), notices)
+            self._scenes[language] = drawn, clock
+        return drawn, min(max(clock.next_change - now, BURST), LONGEST_SLEEP)
 
     def _changed(self) -> None:
-        self._scene = None
+        self._scenes.clear()
         if self._announcement is None:
             self._announcement = asyncio.get_running_loop().call_later(BURST, self._announce)
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from deskling.core import events as e
 from deskling.core import rules
-from deskling.core.history import Note, joined
+from deskling.core.history import Note, joined, timeline
 from deskling.core.world import World
 
 AWAY = 600  # seconds with no sign of the user
@@ -69,8 +69,10 @@ def left_at(db: sqlite3.Connection, now: float) -> float:
 
 
 def recap(db: sqlite3.Connection, since: float, world: World, now: float) -> dict[str, Any]:
-    rows = db.execute("SELECT at, json FROM history WHERE at > ? ORDER BY at, rowid", (since,))
-    notes = joined((at, msgspec.json.decode(json, type=Note)) for at, json in rows)
+    rows = db.execute("SELECT at, json FROM history WHERE at > ? ORDER BY at, rowid", (since - 86_400,))
+    # A phase may have begun before `since`.
+    longer = [(at, msgspec.json.decode(json, type=Note)) for at, json in rows]
+    notes = joined((at, note) for at, note in longer if at > since)
     tokens = db.execute(
         "SELECT total(input), total(output), total(cache_read), total(cache_write)"
         " FROM messages WHERE counted > ?",
@@ -114,5 +116,6 @@ def recap(db: sqlite3.Connection, since: float, world: World, now: float) -> dic
             "requests": waited("request", [request.opened for s in live for request in s.requests]),
             "results": waited("seen", [s.unread or now for s in live if s.has_result]),
         },
+        "timeline": timeline(longer, since, now),
         "open_requests": sum(len(s.requests) for s in live),
     }

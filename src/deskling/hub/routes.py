@@ -10,7 +10,19 @@ from deskling.client import proof
 from deskling.core.cards import Decision
 from deskling.core.commands import Command
 from deskling.home import ensure_token
-from deskling.hub import access, blue_puppet, explain, hooks, status_line
+from deskling.hub import (
+    access,
+    announce,
+    blue_puppet,
+    chat,
+    explain,
+    hooks,
+    overlay,
+    page,
+    pictures,
+    status_line,
+    voice,
+)
 from deskling.hub.access import json_response
 from deskling.hub.ears import Ears
 from deskling.hub.hub import API, Hub
@@ -23,7 +35,7 @@ def application(
     hub: Hub, streams: Streams, ears: Ears, remotes: Remotes, wardrobe: Wardrobe
 ) -> web.Application:
     hook_token = ensure_token(hub.home.hook_token)
-    guard = access.guard(hub, ensure_token(hub.home.token), hook_token)
+    guard = access.guard(hub, ensure_token(hub.home.token), hook_token, ensure_token(hub.home.overlay_token))
     app = web.Application(middlewares=[guard], client_max_size=access.LARGEST_BODY + 1)
     app.add_routes(
         [
@@ -46,6 +58,8 @@ def application(
             web.get("/state", partial(blue_puppet.get_state, hub)),
         ]
     )
+    for part in (announce, pictures, page, overlay, chat, voice):
+        app.add_routes(part.routes(hub))
     return app
 
 

@@ -90,10 +90,14 @@ def _restore(hub: Hub, folders: Folders) -> Lookout:
     def tuning_edited() -> None:
         loop.call_later(EDITOR_PAUSE, hub.read_tuning)
 
+    def lines_edited() -> None:
+        loop.call_later(EDITOR_PAUSE, hub.read_lines)
+
     folders.watch_file(home.config, settings_edited)
     hub.read_settings()
     folders.watch_file(home.tuning, tuning_edited)
     hub.read_tuning()
+    folders.watch_file(home.lines, lines_edited)
     folders.watch_file(home.buddy, hub.read_buddy)
     hub.read_buddy()
     status_line.leave_resting_lines(hub)

@@ -32,6 +32,9 @@ KEPT = (
     "first_run",
     "briefed",
     "keep",
+    "persona",
+    "hidden_until",
+    "announced",
 )
 MOST_MESSAGES = 200_000
 MOST_NOTES = 20_000
@@ -89,7 +92,7 @@ class Store:
                     self._journal(now, None, _json(Checkpoint(before, restarted=True)))
                 self._journal(now, getattr(event, "session", None), entry)
                 for note in history.notes(before, world, event, now):
-                    by_user = note.kind not in ("done", "error") and note.where != "no answer"
+                    by_user = note.kind not in ("done", "error", "phase") and note.where != "no answer"
                     self.db.execute("INSERT INTO history VALUES (?, ?, ?)", (now, by_user, _json(note)))
                 if isinstance(event, Imported):
                     self.db.execute("UPDATE tally SET earned = ?", (event.earned,))

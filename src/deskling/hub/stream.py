@@ -40,7 +40,7 @@ class Streams:
         self._hub.listeners.append(changed.set)
         self._showing[socket] = True
         self._count_audience()
-        sender = asyncio.create_task(self._send_changes(socket, changed))
+        sender = asyncio.create_task(self._send_changes(socket, changed, request.query.get("lang", "")))
         try:
             async for message in socket:
                 if message.type in (WSMsgType.TEXT, WSMsgType.BINARY):
@@ -52,16 +52,16 @@ class Streams:
             self._count_audience()
         return socket
 
-    async def _send_changes(self, socket: web.WebSocketResponse, changed: asyncio.Event) -> None:
+    async def _send_changes(self, socket: web.WebSocketResponse, changed: asyncio.Event, wanted: str) -> None:
         """Nothing queues up for a slow reader: it gets one message for all that it missed."""
-        sent = self._hub.scene
+        sent, lasts = self._hub.scene_in(self._hub.language(wanted))
         await _send(socket, Snapshot(sent.sessions, sent.requests, sent.pets, sent.outline))
         while True:
             with suppress(TimeoutError):
-                async with asyncio.timeout(self._hub.scene_lasts):
+                async with asyncio.timeout(lasts):
                     await changed.wait()
             changed.clear()
-            old, sent = sent, self._hub.scene
+            old, (sent, lasts) = sent, self._hub.scene_in(self._hub.language(wanted))
             if (message := changes.between(old, sent)) != Changes():
                 await _send(socket, message)
 

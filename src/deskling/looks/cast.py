@@ -11,7 +11,6 @@ from deskling.core.looks import Look, Pose
 from deskling.errors import DesklingError
 from deskling.home import Home
 from deskling.packs import shelf
-from deskling.packs.load import load
 
 PET_SIZES = range(32, 1025)
 
@@ -28,6 +27,8 @@ def actor(look: Look) -> Actor:
 
 
 def _pack(look: Look) -> Actor:
+    from deskling.packs.load import load
+
     for entry in shelf.entries(Home.find()):
         if (entry.name, entry.edition) == (look.name, look.edition):
             return load(entry.folder)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from deskling.core.persona import Persona
 from deskling.errors import DesklingError
 
 BAKER_LINGERS = 1.5
@@ -18,6 +19,7 @@ NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 class Verdict(msgspec.Struct):
     title: str = ""
     problem: str = ""
+    persona: Persona | None = None
 
 
 def _command(module: str, *arguments: Path) -> list[str]:

@@ -17,7 +17,7 @@ def main() -> None:
     for folder in sys.argv[1:]:
         try:
             verify(pack := load(Path(folder)))
-            verdict = Verdict(pack.title)
+            verdict = Verdict(pack.title, persona=pack.persona)
         except (DesklingError, OSError) as error:
             verdict = Verdict(problem=str(error).encode(errors="replace").decode())
         sys.stdout.buffer.write(msgspec.json.encode(verdict) + b"\n")

@@ -10,10 +10,11 @@ from websockets.exceptions import WebSocketException
 from websockets.sync.client import ClientConnection
 
 from deskling import client
-from deskling.core import changes
+from deskling.core import changes, words
 from deskling.core.commands import Command
 from deskling.core.views import Goodbye, Message, Refusal, Scene
 from deskling.home import Home
+from deskling.talk import languages
 
 
 class Lost:
@@ -27,7 +28,7 @@ class Link:
     """`tell` is called from the link's own thread."""
 
     def __init__(self, home: Home, tell: Callable[[News], None], name: str) -> None:
-        self._path = f"/v1/stream?surface={quote(name)}"
+        self._path = f"/v1/stream?surface={quote(name)}&lang={languages.of_system()}"
         self._home, self._tell = home, tell
         self._socket: ClientConnection | None = None
         self._closed = threading.Event()
@@ -67,4 +68,5 @@ class Link:
                     self._tell(message)
                 else:
                     scene = changes.applied(scene, message)
+                    words.use(languages.catalogue(scene.outline.language))
                     self._tell(scene)

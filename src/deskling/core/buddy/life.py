@@ -2,12 +2,31 @@
 
 from msgspec import Struct
 
+from deskling.core.looks import EffectName
 from deskling.core.session import Reaction
 
 
 class Remark(Struct, frozen=True):
+    """Not yet in words, since those depend on the persona and on each surface's language."""
+
+    occasion: str
+    turn: int  # lines are said in turn, so that none comes again before the rest
+    at: float
+    pet: str
+    thing: str = ""
+
+
+class Announcement(Struct, frozen=True):
+    number: int
     text: str
-    until: float
+    at: float
+
+
+class Performance(Struct, frozen=True):
+    effect: EffectName
+    pet: str
+    at: float
+    asked: bool = False
 
 
 class Life(Struct, frozen=True):
@@ -16,4 +35,7 @@ class Life(Struct, frozen=True):
     one_shots: dict[str, Reaction] = {}  # by pet
     remark: Remark | None = None
     spoke: float = 0
-    said: tuple[str, ...] = ()  # its last few lines
+    turns: dict[str, int] = {}  # by occasion
+    announcements: tuple[Announcement, ...] = ()
+    performance: Performance | None = None
+    pokes: tuple[float, ...] = ()

@@ -82,7 +82,7 @@ def at_leisure(world: World, clock: Clock) -> Pose:
     for stage, seconds in WAKING:
         if clock.within(world.life.woke, seconds):
             return stage
-    if world.buddy is None:
+    if world.buddy is None or world.settings.persona != "own":
         return "idle"
     return clock.holding(*temperament.antic(world.buddy.traits, world.settings.preset, clock.now))
 

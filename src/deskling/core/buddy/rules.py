@@ -1,16 +1,15 @@
 """How events move the buddy."""
 
-from typing import get_args
-
 from msgspec.structs import replace
 
 from deskling.core import events as e
-from deskling.core import labels, pets
+from deskling.core import pets
 from deskling.core.buddy import mood, temperament
 from deskling.core.buddy.life import Remark
-from deskling.core.buddy.lines import LINES, OWN_LINES, Keeping, Occasion
-from deskling.core.buddy.record import hatched_from, level
+from deskling.core.buddy.lines import Happening, Occasion
+from deskling.core.buddy.record import level
 from deskling.core.chance import Dice
+from deskling.core.companion import work
 from deskling.core.companion.keep import OWN, Keep
 from deskling.core.session import Reaction, ReactionName, Session
 from deskling.core.world import BUDDY, World
@@ -18,7 +17,8 @@ from deskling.core.world import BUDDY, World
 LEVEL_SECONDS, DIZZY_SECONDS, PETTED_SECONDS = 3.0, 2.0, 2.5
 JUST_HATCHED = 10.0
 CHATTER_GAP = {"calm": 20 * 60, "lively": 60}
-REMEMBERED_LINES = 12
+LONG_TURN = 600.0
+THOUGHTS = 0.07
 MOST_BRIEFED = 500
 
 
@@ -32,10 +32,10 @@ def apply(world: World, event: e.BuddyEvent, now: float) -> World:
                 world = one_shot(world, BUDDY, "celebrate", LEVEL_SECONDS, now)
                 return remark(world, "level_up", now)
         case e.Petted():
-            return say(one_shot(stir(world, now), BUDDY, "heart", PETTED_SECONDS, now), "petted", now)
+            return say(one_shot(stir(world, now), BUDDY, "heart", PETTED_SECONDS, now), "poked", now)
         case e.Shaken() if event.pet in world.pets:
             world = one_shot(stir(world, now), event.pet, "dizzy", DIZZY_SECONDS, now)
-            return say(world, "shaken", now) if event.pet == BUDDY and _may_speak(world) else world
+            return say(world, "angry", now) if event.pet == BUDDY and may_answer(world) else world
         case e.Addressed():
             return say(world, event.topic, now)
         case e.Briefed():
@@ -76,32 +76,48 @@ def noticed(world: World, before: Session, after: Session, now: float) -> World:
     woke = world.life.woke if after.state == "idle" else 0
     world = replace(world, life=replace(world.life, heard=now, woke=woke))
     occasion = _occasion(before, after)
-    if not (occasion and world.buddy and _may_speak(world)) or world.hushed(after):
+    if not (occasion and has_voice(world) and may_speak(world)) or world.hushed(after):
         return world
     if abs(now - world.life.spoke) < CHATTER_GAP[world.settings.preset]:
         return world
-    traits = world.buddy.traits
-    if occasion == "tease" and Dice.of(traits.seed, now).fraction() >= temperament.teases(traits):
+    teases = temperament.teases(world.buddy.traits) if world.buddy else 0.5
+    if occasion == "tease" and Dice.of(world.seed, now).fraction() >= teases:
         return world
-    return say(world, occasion, now, after.origin.project.name or "A session")
+    return muse(world, occasion, now, after.origin.project.name or after.origin.agent)
 
 
-def _occasion(before: Session, after: Session) -> Occasion | None:
+def _occasion(before: Session, after: Session) -> Happening | None:
     if after.has_result and not before.has_result:
-        return "failed" if after.state == "error" else "finished"
+        receipt = work.receipt(after, private=True)
+        if after.state == "error" or receipt is None:
+            return "error" if after.state == "error" else "finished"
+        if receipt.tests == "failed":
+            return "red"
+        if receipt.tests == "passed" and not receipt.edited_since:
+            return "passed"
+        return "long" if (receipt.seconds or 0) > LONG_TURN else "finished"
     winces = after.reaction is not None and after.reaction.name == "wince"
     return "tease" if winces and after.reaction != before.reaction else None
 
 
 def remark(world: World, occasion: Occasion, now: float, thing: str = "") -> World:
-    return say(world, occasion, now, thing) if _may_speak(world) else world
+    return say(world, occasion, now, thing) if may_speak(world) else world
 
 
-def _may_speak(world: World) -> bool:
-    """Unprompted, that is."""
-    settings, asking = world.settings, any(s.requests for s in world.sessions.values())
-    quiet = settings.do_not_disturb or settings.preset == "still" or asking
-    return not (quiet or (world.buddy and world.buddy.muted))
+def has_voice(world: World) -> bool:
+    """An egg makes no small talk."""
+    return bool(world.buddy) or world.settings.persona != "own" or world.pets[BUDDY].look in world.packs
+
+
+def may_answer(world: World) -> bool:
+    """When it is handled."""
+    asking = any(s.requests for s in world.sessions.values())
+    return not (asking or world.settings.do_not_disturb or (world.buddy and world.buddy.muted))
+
+
+def may_speak(world: World) -> bool:
+    """Unprompted."""
+    return may_answer(world) and world.settings.chatter and world.settings.preset != "still"
 
 
 def one_shot(world: World, pet: str, name: ReactionName, seconds: float, now: float) -> World:
@@ -109,18 +125,19 @@ def one_shot(world: World, pet: str, name: ReactionName, seconds: float, now: fl
     return replace(world, life=replace(world.life, one_shots=playing | {pet: Reaction(name, now + seconds)}))
 
 
-def say(world: World, occasion: Occasion, now: float, thing: str = "") -> World:
-    if world.buddy is None and occasion not in get_args(Keeping):
+def muse(world: World, occasion: Occasion, now: float, thing: str = "", pet: str = BUDDY) -> World:
+    """Says something that nobody is waiting for, or now and then only thinks."""
+    thinks = Dice.of(world.seed, "thought", now).fraction() < THOUGHTS
+    return say(world, "aside" if thinks else occasion, now, thing, pet)
+
+
+def say(world: World, occasion: Occasion, now: float, thing: str = "", pet: str = BUDDY) -> World:
+    if world.buddy is None and occasion == "level_up":
         return world
-    buddy, life = world.buddy or hatched_from("", now), world.life
-    lines = LINES[occasion] + OWN_LINES[buddy.traits.peak].get(occasion, ())
-    unsaid = [line for line in lines if line not in life.said]
-    line = Dice.of(buddy.traits.seed, now).pick(unsaid or [min(lines, key=life.said.index)])
-    summary = labels.summary([s for s in world.sessions.values() if world.shows(s)])
-    text = line.format(name=buddy.name, level=level(world.earned), thing=thing, summary=summary)
-    said = (*(other for other in life.said if other != line), line)[-REMEMBERED_LINES:]
-    remark = Remark(text, now + 4 + 0.06 * len(text))
-    return replace(world, life=replace(life, remark=remark, spoke=now, said=said))
+    life = world.life
+    turn = life.turns.get(occasion, Dice.of(world.seed, now).below(1000)) + 1
+    said = Remark(occasion, turn, now, pet, thing)
+    return replace(world, life=replace(life, remark=said, spoke=now, turns=life.turns | {occasion: turn}))
 
 
 def wants_briefing(world: World, key: str) -> bool:

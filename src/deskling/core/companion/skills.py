@@ -4,6 +4,7 @@ from math import inf
 
 from msgspec.structs import replace
 
+from deskling.core import hours
 from deskling.core.buddy.mood import Clock
 from deskling.core.companion import alerts
 from deskling.core.companion.brain import ALLOWS, Mode
@@ -116,13 +117,8 @@ def called(world: World, s: Session, now: float) -> World:
 
 def _silenced(world: World, s: Session, now: float) -> str:
     settings = world.settings
-    if settings.quiet_hours:
-        start, end = (
-            int(t.partition(":")[0]) * 60 + int(t[-2:])
-            for t in settings.quiet_hours.replace(" ", "").split("-")
-        )
-        if ((now + world.utc_offset) // 60 - start) % 1440 < (end - start) % 1440:
-            return "quiet hours"
+    if settings.quiet_hours and hours.within(settings.quiet_hours, now + world.utc_offset)[0]:
+        return "quiet hours"
     if settings.do_not_disturb or not settings.call:
         return "do not disturb" if settings.do_not_disturb else "switched off"
     return "its pet is away" if world.hushed(s) or s.offline or not world.shows(s) else ""

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QVBoxLayout
 from deskling.core.labels import figures, news
 from deskling.core.text import duration
 from deskling.core.views import Scene, SessionView
+from deskling.core.world import BUDDY
 from deskling.surfaces.desktop.floating import Panel
 from deskling.surfaces.desktop.theme import Theme
 from deskling.surfaces.desktop.widgets import label
@@ -62,7 +63,14 @@ class Bubble(Panel):
 
     def present(self, scene: Scene, keys: tuple[str, ...], theme: Theme) -> None:
         sessions = [scene.sessions[key] for key in keys if key in scene.sessions]
-        texts = ("", self._remark, "") if self._remark else self._describe(scene, sessions)
+        said = (
+            scene.outline.speech
+            if scene.outline.speech and scene.outline.speech.text == self._remark
+            else None
+        )
+        texts = ("", "", self._remark) if said and said.kind == "thought" else ("", self._remark, "")
+        texts = texts if self._remark else self._describe(scene, sessions)
+        self.accent = scene.outline.colour if said and said.kind != "thought" and said.pet == BUDDY else None
         if theme == self.theme and texts == tuple(line.text() for line in self._lines):
             return
         self.theme = theme

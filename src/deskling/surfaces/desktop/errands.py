@@ -24,6 +24,15 @@ from deskling.system.jump import jump
 KEPT_AT_LOGIN = ("DESKLING_HOME", "DESKLING_PORT", "BLUE_PUPPET_PORT")
 
 
+def _deskling(*words: str) -> bytes:
+    """In a child, so that what the command loads does not stay in this process."""
+    command, environment = [sys.executable, "-P", "-m", "deskling", *words], os.environ | {"PYTHONUTF8": "1"}
+    done = subprocess.run(command, capture_output=True, env=environment, creationflags=NO_WINDOW)
+    if done.returncode:
+        raise DesklingError(done.stderr.decode(errors="replace").strip()[-400:])
+    return done.stdout
+
+
 class Errands(QObject):
     remark = Signal(str, str)  # the pet that should say it, and what
     _copy = Signal(str)
@@ -55,19 +64,16 @@ class Errands(QObject):
 
     def add_pack(self, pet: str, path: str) -> None:
         def add() -> None:
-            command = [sys.executable, "-P", "-m", "deskling", "pack", "add", "--json", "--", path]
-            done = subprocess.run(
-                command, capture_output=True, env=os.environ | {"PYTHONUTF8": "1"}, creationflags=NO_WINDOW
-            )
-            if done.returncode:
-                raise DesklingError(done.stderr.decode(errors="replace").strip()[-400:])
-            added = msgspec.json.decode(done.stdout)
+            added = msgspec.json.decode(_deskling("pack", "add", "--json", "--", path))
             client.call(self._home, "/v1/looks", timeout=SURVEY_SECONDS)
             self._send(LookChosen(pet, added["name"]))
             self.remark.emit(pet, f"Now I'm {added['title']}.")
 
         self.remark.emit(pet, "Trying it on…")
         self._run(pet, add)
+
+    def open_page(self) -> None:
+        self._run("", lambda: _deskling("web"))
 
     def start_at_login(self, wanted: bool) -> None:
         environment = {name: os.environ[name] for name in KEPT_AT_LOGIN if name in os.environ}
@@ -90,7 +96,7 @@ class Errands(QObject):
     def _to_clipboard(self, text: str) -> None:
         QGuiApplication.clipboard().setText(text)
 
-    def _run(self, pet: str, errand: Callable[[], None]) -> None:
+    def _run(self, pet: str, errand: Callable[[], object]) -> None:
         def run() -> None:
             try:
                 errand()

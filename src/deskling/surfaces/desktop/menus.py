@@ -2,10 +2,8 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMenu
 
 from deskling import agents
@@ -14,30 +12,25 @@ from deskling.core.commands import Command, Configure, Hatch, Mute, Quit
 from deskling.core.companion.brain import ALLOWS
 from deskling.core.companion.keep import FOOD
 from deskling.core.labels import figures, news
-from deskling.core.text import one_line
+from deskling.core.looks import EffectName
 from deskling.core.views import Scene, SessionView
+from deskling.core.words import marked, tr
 from deskling.core.world import BUDDY
+from deskling.surfaces.desktop.entries import add
 from deskling.surfaces.desktop.errands import Errands
+from deskling.surfaces.desktop.settings import SettingsMenu
 from deskling.surfaces.desktop.widgets import literal
 from deskling.system import autostart
 
 SNOOZES = {"For 15 minutes": 900, "For an hour": 3600, "For 4 hours": 14_400}
-SIZES = {"Small": 88, "Medium": 128, "Large": 176, "Huge": 256}
+TRICKS: dict[EffectName, str] = {
+    "dance": marked("Stage dance"),
+    "confetti": marked("Confetti"),
+    "ink": marked("Ink"),
+    "fog": marked("Fog"),
+    "bomb": marked("Bomb"),
+}
 MOST_SESSIONS = 30
-
-
-def add(
-    menu: QMenu, text: str, act: Callable[[], object] | None = None, checked: bool | None = None
-) -> QAction:
-    """With nothing to do, the entry only informs."""
-    action = menu.addAction(literal(one_line(text, 70)))
-    action.setEnabled(act is not None)
-    if act:
-        action.triggered.connect(lambda: act())
-    if checked is not None:
-        action.setCheckable(True)
-        action.setChecked(checked)
-    return action
 
 
 class Menus(QObject):
@@ -46,10 +39,12 @@ class Menus(QObject):
     rename_wanted = Signal(str)
     picker_wanted = Signal(str, str)  # a pet's id, and its session's key if it has one
     buddy_name_wanted = Signal()
+    chat_wanted = Signal()
 
     def __init__(self, errands: Errands, send: Callable[[Command], None]) -> None:
         super().__init__()
         self._errands, self._send = errands, send
+        self.settings = SettingsMenu(send)
 
     def _sending(self, command: Command) -> Callable[[], None]:
         return partial(self._send, command)
@@ -70,6 +65,10 @@ class Menus(QObject):
             self._add_overview(menu, scene)
         add(menu, "Bubble", partial(self.bubble_wanted.emit, pet), checked=bubble)
         add(menu, "Change look…", partial(self.picker_wanted.emit, pet, session.key if session else ""))
+        tricks = menu.addMenu(tr("Tricks"))
+        for effect, title in TRICKS.items():
+            add(tricks, tr(title), self._sending(e.Performed(effect, pet)))
+        add(menu, tr("Chat…"), self.chat_wanted.emit)
         if session:
             self._add_session_choices(menu, scene, session)
         agent = session.agent if session and session.agent in agents.NAMES else agents.FIRST
@@ -92,8 +91,10 @@ class Menus(QObject):
             for text, seconds in SNOOZES.items():
                 add(snooze, text, self._sending(e.Snoozed(session.pet, seconds)))
         if folder := session.project.folder:
-            ignored = [*scene.outline.settings.ignored_projects, folder]
-            add(menu, "Ignore this project", self._sending(Configure("ignored_projects", ignored)))
+            was = scene.outline.settings.ignored_projects
+            add(
+                menu, "Ignore this project", self._sending(Configure("ignored_projects", [*was, folder], was))
+            )
 
     def fill_general(self, menu: QMenu, scene: Scene) -> None:
         self._add_overview(menu, scene)
@@ -109,7 +110,7 @@ class Menus(QObject):
         menu.addSeparator()
 
     def _add_buddy(self, menu: QMenu, scene: Scene) -> None:
-        buddy, stay = scene.outline.hatched, scene.outline.settings.stay
+        buddy = scene.outline.hatched
         own = menu.addMenu(literal(f"{buddy.name}, level {buddy.level}") if buddy else "Your buddy")
         if buddy:
             add(own, "Pet", self._sending(e.Petted()))
@@ -118,7 +119,6 @@ class Menus(QObject):
         else:
             add(own, "Hatch", self._sending(Hatch()))
         self._add_companion(own, scene)
-        add(own, "Stay when no session is live", self._sending(Configure("stay", not stay)), stay)
 
     def _add_companion(self, menu: QMenu, scene: Scene) -> None:
         companion, titles = scene.outline.companion, {look.name: look.title for look in scene.outline.looks}
@@ -149,41 +149,27 @@ class Menus(QObject):
     def _add_switches(self, menu: QMenu, scene: Scene) -> None:
         settings = scene.outline.settings
         self._add_buddy(menu, scene)
-        switches = {
-            "do_not_disturb": "Do not disturb",
-            "privacy": "Privacy: hide text",
-            "single_pet": "One pet for all",
-        }
-        for key, text in switches.items():
-            add(menu, text, self._sending(Configure(key, not getattr(settings, key))), getattr(settings, key))
-        self._add_choice(menu, scene, "Size", "size", SIZES)
-        self._add_choice(
-            menu, scene, "Liveliness", "preset", {"Still": "still", "Calm": "calm", "Lively": "lively"}
-        )
-        self._add_choice(
-            menu, scene, "Theme", "theme", {"As the system": "auto", "Light": "light", "Dark": "dark"}
-        )
+        for key in ("do_not_disturb", "privacy", "single_pet"):
+            self.settings.add_one(menu, settings, key)
+        hidden = scene.outline.hidden
+        add(menu, tr("Hide for an hour"), self._sending(e.Hidden(0 if hidden else 3600)), hidden)
+        self.settings.fill(menu.addMenu(tr("Settings")), settings)
+        add(menu, tr("Open in the browser"), self._errands.open_page)
         if settings.ignored_projects:
             ignored = menu.addMenu("Stop ignoring")
             for folder in settings.ignored_projects:
                 rest = [other for other in settings.ignored_projects if other != folder]
-                add(ignored, folder[-70:], self._sending(Configure("ignored_projects", rest)))
+                add(
+                    ignored,
+                    folder[-70:],
+                    self._sending(Configure("ignored_projects", rest, settings.ignored_projects)),
+                )
         if scene.outline.closed:
             add(menu, "Bring back closed pets", partial(self._reopen, scene.outline.closed))
         at_login = autostart.enabled()
         add(menu, "Start at login", partial(self._errands.start_at_login, not at_login), at_login)
         menu.addSeparator()
         add(menu, "Quit", self._quit)
-
-    def _add_choice(self, menu: QMenu, scene: Scene, title: str, key: str, values: dict[str, Any]) -> None:
-        choices = menu.addMenu(title)
-        for text, value in values.items():
-            add(
-                choices,
-                text,
-                self._sending(Configure(key, value)),
-                getattr(scene.outline.settings, key) == value,
-            )
 
     def _reopen(self, pets: tuple[str, ...]) -> None:
         for pet in pets:

@@ -32,6 +32,7 @@ from deskling.system.desk import Desk, Rect
 
 NARROWEST = 112
 CHEER_MS = 1500
+FADE_MS = 150
 
 
 class PetWindow(Floating):
@@ -70,6 +71,8 @@ class PetWindow(Floating):
     def present(self, view: PetView, whole: Outline, theme: Theme) -> None:
         self.view, self._settings, self.theme = view, whole.settings, theme
         self._ground = whole.companion.ground if view.id == BUDDY and not view.slot else ()
+        if not self.gait:
+            self.projector.turned = view.faces_right
         self.refresh()
 
     def travel(self, gait: Pose | None, rightwards: float) -> None:
@@ -111,7 +114,7 @@ class PetWindow(Floating):
             if self._playing is None or self._playing[::2] != wanted[::2]:
                 self._reels.prepare(view.look, pixels)
             fades = self._pace == 1 and wanted != self._playing and not self._masked
-            self.projector.load(reel, reel.clip.fade if fades else 0)
+            self.projector.load(reel, (reel.clip.fade or FADE_MS) if fades else 0)
             self._playing, changed = wanted, True
         if changed:
             self._limit_clicks()

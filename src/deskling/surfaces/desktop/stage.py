@@ -1,8 +1,9 @@
 """Puts the hub's scene on the desktop, and passes on what the user does there."""
 
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject, QPoint, QRect, Qt, Signal
+from PySide6.QtCore import QObject, QPoint, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QScreen
 from PySide6.QtWidgets import QApplication, QMenu
 
@@ -15,8 +16,10 @@ from deskling.core.world import BUDDY
 from deskling.home import Home
 from deskling.surfaces.desktop import theme
 from deskling.surfaces.desktop.caller import Caller
+from deskling.surfaces.desktop.chat import Chat
 from deskling.surfaces.desktop.dealer import Dealer
 from deskling.surfaces.desktop.editor import Editor
+from deskling.surfaces.desktop.effects import Effects
 from deskling.surfaces.desktop.errands import Errands
 from deskling.surfaces.desktop.escort import Escort
 from deskling.surfaces.desktop.floating import Floating, box_of
@@ -32,6 +35,7 @@ from deskling.surfaces.desktop.roster import Roster
 from deskling.surfaces.desktop.speech import LIST, Speech
 from deskling.surfaces.desktop.spots import Spots
 from deskling.surfaces.desktop.tray import Tray
+from deskling.surfaces.desktop.voice import Voice
 from deskling.surfaces.link import Link, News
 from deskling.system.desk import open_desk
 
@@ -60,6 +64,12 @@ class Stage(QObject):
         self.speech = Speech(self.pets, self._floor, self.escort)
         self._overlay = Overlay(self.pets, self.escort)
         self._caller = Caller(home.cache, self.tray)
+        self.voice = Voice(home)
+        self.chat = Chat(home, self.pets, self._floor, self._desk, self.voice)
+        self.effects = Effects(self.pets, self._reels, self._desk)
+        # A click is a poke only if it does not turn out to be half of a double click.
+        self._poke = QTimer(self, singleShot=True, interval=QApplication.doubleClickInterval())
+        self._poked = ""
         self._theme: theme.Theme | None = None
         Floating.composited, self._fullscreen = self._desk.composited(), self._desk.fullscreen()
         self._showing = True
@@ -77,6 +87,9 @@ class Stage(QObject):
         self.menus.bubble_wanted.connect(lambda pet: self.speech.of(pet).toggle())
         self.menus.rename_wanted.connect(self._rename)
         self.menus.picker_wanted.connect(self._open_picker)
+        self.menus.chat_wanted.connect(self.chat.open)
+        self.menus.settings.typing_wanted.connect(self._type_setting)
+        self._poke.timeout.connect(lambda: self._send(e.Poked(self._poked)))
         self.menus.buddy_name_wanted.connect(self._name_buddy)
         self.speech.hint.clicked.connect(lambda: self._send(Hatch()))
         self.speech.changed.connect(self._present)
@@ -162,6 +175,9 @@ class Stage(QObject):
         card = [self.dealer.card.box] if self.dealer.card else []
         self.escort.present(scene, card + ([self.roster.box] if scene.outline.listed else []), self._covered)
         self.speech.present(scene, colours, card, self._anchor, self._covered)
+        self.chat.present(scene, colours, card)
+        self.effects.present(scene, card)
+        self.voice.present(scene)
         if self.picker:
             self.picker.present(scene, colours)
             if self.dealer.card and self.picker.box.overlap(self.dealer.card.box):
@@ -169,7 +185,9 @@ class Stage(QObject):
         self._overlay.present(scene)
         self._caller.present(scene)
         self._pointer.wake()
-        showing = any(window.isVisible() for window in standing)
+        showing = (
+            any(w.isVisible() for w in standing) if standing else not self._covered(self._floor.corner())
+        )
         if showing != self._showing and scene.outline.summary != changes.UNREACHABLE:
             self._showing = showing
             self._send(Showing(showing))
@@ -183,6 +201,7 @@ class Stage(QObject):
         pet.menu_wanted.connect(partial(self._open_pet_menu, pet))
         pet.shaken.connect(lambda: self._send(e.Shaken(view.id)))
         pet.dropped.connect(lambda: self._drop(pet, _spot_name(pet.view)))
+        pet.dropped.connect(lambda: self._send(e.Dragged(view.id)))
         pet.picked_up.connect(lambda: pet.view.slot and self._send(e.Paused(view.id)))
         return pet
 
@@ -224,6 +243,7 @@ class Stage(QObject):
         self.speech.of(pet).say(remark)
 
     def _double_click(self, view: PetView) -> None:
+        self._poke.stop()
         if view.slot:
             self._send(e.Paused(view.id, not view.paused))
             self.escort.parked = ""
@@ -239,6 +259,9 @@ class Stage(QObject):
             # A pet that stands for several shows one result at a time.
             for key in view.sessions[:1]:
                 self._send(e.Seen(key))
+            if not view.waiting:
+                self._poked = view.id
+                self._poke.start()
 
     def _go_to(self, key: str) -> None:
         if key in self.scene.sessions and not self.dealer.open_for((key,)):
@@ -289,12 +312,15 @@ class Stage(QObject):
         editor = self._edit(BUDDY, "Your buddy's new name")
         editor.entered.connect(lambda name: name.strip() and self._send(NameBuddy(name)))
 
-    def _edit(self, pet: str, hint: str) -> Editor:
+    def _type_setting(self, hint: str, text: str, entered: Callable[[str], None]) -> None:
+        self._edit(BUDDY, hint, text).entered.connect(entered)
+
+    def _edit(self, pet: str, hint: str, text: str = "") -> Editor:
         anchor = self._anchor(pet)
         place = QRect(anchor.x + anchor.width - 220, anchor.y - 36, 220, 32)
         if anchor.y < 40 or place.x() < 0:
             place.moveTo(anchor.x, anchor.bottom + 4 if anchor.y < 40 else place.y())
-        self._editor = Editor(self._desk, place, "", hint)
+        self._editor = Editor(self._desk, place, text, hint)
         return self._editor
 
 

@@ -1,0 +1,38 @@
+"""The commands that make the pets speak, perform and hide."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from deskling.cli.app import PETS, app
+from deskling.home import Home
+
+
+@app.command(rich_help_panel=PETS)
+def say(text: Annotated[list[str], typer.Argument(metavar="TEXT")]) -> None:
+    """Make the pet say something, in up to 300 characters."""
+    from deskling import client
+
+    # Arguments that are not UTF-8 hold surrogates, which JSON can't.
+    client.call(Home.find(), "/v1/announce", {"text": " ".join(text).encode(errors="replace").decode()})
+
+
+@app.command(rich_help_panel=PETS)
+def play(
+    trick: Annotated[Literal["dance", "confetti", "cloud", "ink", "fog", "bomb"], typer.Argument()],
+) -> None:
+    """Ask for a stage dance, or an effect."""
+    from deskling import client
+    from deskling.core.events import Performed
+
+    client.call(Home.find(), "/v1/commands", Performed(trick))
+
+
+@app.command(rich_help_panel=PETS)
+def hide(minutes: Annotated[int, typer.Argument(min=0, max=1440, help="0 brings them back.")] = 60) -> None:
+    """Hide the pets for an hour. One with a request still shows."""
+    from deskling import client
+    from deskling.core.events import Hidden
+
+    client.call(Home.find(), "/v1/commands", Hidden(minutes * 60))
+    print(f"Hidden for {minutes} min. `deskling hide 0` brings them back." if minutes else "They are back.")

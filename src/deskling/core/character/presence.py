@@ -1,0 +1,26 @@
+"""Whether the pets are about. One with a request shows regardless."""
+
+from deskling.core import hours
+from deskling.core.buddy.mood import Clock
+from deskling.core.chance import Dice
+from deskling.core.world import World
+
+HOUR, VISIT = 3600, 300
+
+
+def sent_away(world: World, clock: Clock) -> bool:
+    if clock.before(world.hidden_until):
+        return True
+    if not world.settings.active_hours:
+        return False
+    active, left = hours.within(world.settings.active_hours, clock.now + clock.utc_offset)
+    clock.before(clock.now + left)
+    return not active
+
+
+def visit_began(world: World, clock: Clock) -> float | None:
+    hour = int(clock.now // HOUR)
+    dice = Dice.of(world.seed, "visit", hour)
+    comes, start = dice.below(100) < world.settings.visit_chance, hour * HOUR + dice.below(HOUR - VISIT)
+    clock.before((hour + 1) * HOUR)
+    return start if comes and not clock.before(start) and clock.before(start + VISIT) else None

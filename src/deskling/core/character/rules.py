@@ -1,0 +1,70 @@
+"""How clicks, drags, announcements and the user's wishes move the pets."""
+
+from msgspec.structs import replace
+
+from deskling.core import events as e
+from deskling.core import pets
+from deskling.core.buddy import rules as buddy
+from deskling.core.buddy.life import Announcement
+from deskling.core.chance import Dice
+from deskling.core.character import effects
+from deskling.core.character.speech import reading_time
+from deskling.core.world import World
+
+AFTER_A_DRAG = 0.6
+PESTERED_AT, PESTERED_WITHIN = 3, 6.0
+LONGEST_ANNOUNCEMENT, ANNOUNCEMENTS_A_MINUTE = 300, 30
+MOST_WAITING = 3  # past this many, each gets only its share of the minute
+
+
+def objection(world: World, event: e.Event) -> str | None:
+    if isinstance(event, e.Performed) and effects.asking(world):
+        return "A request is open, and nothing may cover its card. Answer it first."
+    return None
+
+
+def apply(world: World, event: e.CharacterEvent, now: float) -> World:
+    match event:
+        case e.Poked() if event.pet in world.pets:
+            return _poked(buddy.stir(world, now), event.pet, now)
+        case e.Dragged() if event.pet in world.pets:
+            shaken = world.life.one_shots.get(event.pet)
+            speaks = Dice.of(world.seed, "drag", now).fraction() < AFTER_A_DRAG and buddy.may_answer(world)
+            if speaks and not (shaken and shaken.until > now):
+                return buddy.muse(buddy.stir(world, now), "drag", now, pet=event.pet)
+        case e.Performed() if event.pet in world.pets and not objection(world, event):
+            world = effects.performed(
+                replace(buddy.stir(world, now), hidden_until=0), event.effect, event.pet, now, asked=True
+            )
+            if event.effect == "dance":
+                world = buddy.one_shot(world, event.pet, "dance", effects.SECONDS["dance"], now)
+                return buddy.say(world, "dance", now, pet=event.pet)
+        case e.Hidden():
+            return replace(world, hidden_until=now + event.seconds if event.seconds else 0)
+        case e.Announced():
+            return _announced(buddy.stir(world, now), event.text, now)
+        case e.PersonaChosen() if event.persona != world.persona:
+            world = pets.dressed_buddy(replace(world, persona=event.persona), event.look)
+            return buddy.remark(buddy.stir(world, now), "appear", now)
+    return world
+
+
+def _poked(world: World, pet: str, now: float) -> World:
+    pokes = (*(at for at in world.life.pokes if 0 <= now - at < PESTERED_WITHIN), now)[-PESTERED_AT:]
+    world, pestered = replace(world, life=replace(world.life, pokes=pokes)), len(pokes) == PESTERED_AT
+    if not buddy.may_answer(world):
+        return world
+    if pestered:
+        return buddy.say(buddy.one_shot(world, pet, "angry", 2.5, now), "angry", now, pet=pet)
+    return buddy.say(world, "poked", now, pet=pet)
+
+
+def _announced(world: World, text: str, now: float) -> World:
+    """Each waits for the one before it to be read."""
+    live = tuple(told for told in world.life.announcements if -120 < now - told.at < reading_time(told.text))
+    at = now
+    if live:
+        crowded = sum(told.at > now for told in live) >= MOST_WAITING
+        at = max(now, live[-1].at + (60 / ANNOUNCEMENTS_A_MINUTE if crowded else reading_time(live[-1].text)))
+    told = Announcement(world.announced + 1, text, at)
+    return replace(world, announced=told.number, life=replace(world.life, announcements=(*live, told)))

@@ -1,0 +1,70 @@
+"""The settings as a panel needs them."""
+
+from functools import cache
+from typing import Any, Literal, get_args, get_type_hints
+
+from msgspec import Struct, inspect
+from msgspec.structs import asdict
+
+from deskling.core.settings import Settings
+from deskling.core.words import marked, tr
+
+# A language is named in itself, so that anyone can find their own.
+LANGUAGES = {"en": "English", "zh": "中文", "es": "Español", "pt": "Português", "hi": "हिन्दी"}
+CHOICES = {
+    "auto": marked("As the system"), "light": marked("Light"), "dark": marked("Dark"),
+    "on": marked("On"), "off": marked("Off"),
+    "own": marked("Its own"), "violet": marked("Violet"), "crimson": marked("Crimson"),
+    "indigo": marked("Indigo"), "snow": marked("Snow"), "azure": marked("Azure"),
+    "system": marked("System speech"), "piper": marked("Piper (offline)"),
+    "edge": marked("Edge (sends the text to Microsoft)"),
+    "always": marked("Always there"), "visits": marked("Dropping by"),
+    "calm": marked("Calm"), "lively": marked("Lively"), "still": marked("Still"),
+    "hover": marked("On hover"), "pinned": marked("Pinned"),
+    "offline": marked("No model"), "agent": marked("My agent"),
+    "openai": marked("An OpenAI-compatible endpoint"), "anthropic": marked("An Anthropic endpoint"),
+}  # fmt: skip
+Kind = Literal["switch", "choice", "whole", "number", "text", "list"]
+
+
+class Entry(Struct, frozen=True):
+    key: str
+    group: str
+    title: str
+    description: str
+    default: Any
+    kind: Kind
+    expected: str  # in English, for error messages and the manual
+    choices: tuple[str, ...] = ()
+    least: float | None = None
+    most: float | None = None
+
+
+@cache
+def entries() -> dict[str, Entry]:
+    hints = get_type_hints(Settings, include_extras=True)
+    return {key: _entry(key, hints[key], default) for key, default in asdict(Settings()).items()}
+
+
+def _entry(key: str, hint: Any, default: Any) -> Entry:
+    info = inspect.type_info(hint)
+    assert isinstance(info, inspect.Metadata) and info.extra and info.extra_json_schema
+    told = info.extra_json_schema
+    about = (key, info.extra["group"], told["title"], told["description"], default)
+    match info.type:
+        case inspect.BoolType():
+            return Entry(*about, "switch", "true or false")
+        case inspect.LiteralType():
+            choices = get_args(get_args(hint)[0])
+            return Entry(*about, "choice", "one of " + ", ".join(f'"{c}"' for c in choices), choices)
+        case inspect.IntType(ge=low, le=high):
+            return Entry(*about, "whole", f"a whole number from {low} to {high}", (), low, high)
+        case inspect.UnionType(types=(inspect.FloatType(ge=least, le=most), _)):
+            return Entry(*about, "number", f"a number from {least} to {most}, or unset", (), least, most)
+        case inspect.VarTupleType():
+            return Entry(*about, "list", "a list of strings")
+    return Entry(*about, "text", told.get("examples", ["a string"])[0])
+
+
+def choice_title(choice: str) -> str:
+    return LANGUAGES.get(choice) or tr(CHOICES[choice])

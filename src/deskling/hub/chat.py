@@ -1,0 +1,9 @@
+"""Chat with the pet."""
+
+from aiohttp import web
+
+from deskling.hub.hub import Hub
+
+
+def routes(hub: Hub) -> list[web.RouteDef]:
+    return []

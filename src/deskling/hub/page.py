@@ -1,0 +1,9 @@
+"""The web page, and signing in to it."""
+
+from aiohttp import web
+
+from deskling.hub.hub import Hub
+
+
+def routes(hub: Hub) -> list[web.RouteDef]:
+    return []

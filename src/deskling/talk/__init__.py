@@ -1,0 +1,1 @@
+"""What the pets say and how: personas, lines, languages, chat and speech."""

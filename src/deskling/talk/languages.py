@@ -1,0 +1,37 @@
+"""Which language to use, and its words."""
+
+import locale
+import os
+import re
+import sys
+from functools import cache
+from pathlib import Path
+from typing import get_args
+
+import msgspec
+
+from deskling.core.words import Language
+
+FOLDER = Path(__file__).with_name("catalogues")
+
+
+def nearest(tags: str) -> Language:
+    """The first that we have of tags such as `pt_BR.UTF-8` or `fr, zh-Hans;q=0.8`."""
+    known: tuple[Language, ...] = get_args(Language)
+    wanted = (re.split(r"[^a-z]", tag.strip().lower())[0] for tag in re.split("[,:]", tags[:200]))
+    return next((language for tag in wanted for language in known if language == tag), "en")
+
+
+def of_system() -> Language:
+    if sys.platform == "win32":
+        import ctypes
+
+        return nearest(locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), ""))
+    return nearest(next(filter(None, map(os.environ.get, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))), ""))
+
+
+@cache
+def catalogue(language: Language) -> dict[str, str]:
+    if language == "en":
+        return {}
+    return msgspec.json.decode((FOLDER / f"{language}.json").read_bytes(), type=dict[str, str])

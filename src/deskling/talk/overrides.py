@@ -1,0 +1,65 @@
+"""The user's own lines: `voice.json`, in the shape that dsh-pet gave it."""
+
+from pathlib import Path
+from typing import Any, get_args
+
+import msgspec
+
+from deskling.core.buddy.lines import Occasion
+from deskling.core.persona import Lines
+from deskling.core.text import one_line
+
+VERSION = 1
+LARGEST = 8 * 1024 * 1024
+MOST_LINES, LONGEST_LINE = 200, 300
+MOST_WARNINGS = 10
+KEYS = {"lines": "zh", "linesEn": "en", "linesEs": "es", "linesPt": "pt", "linesHi": "hi"}
+OCCASIONS = {occasion for kind in get_args(Occasion) for occasion in get_args(kind)}
+
+
+def load(path: Path, personas: set[str]) -> tuple[dict[str, Lines], list[str]]:
+    """What is good in the file, and a warning for each part that was dropped."""
+    try:
+        if path.stat().st_size > LARGEST:
+            raise ValueError("it is over 8 MiB")
+        blocks = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=dict[str, Any])
+    except FileNotFoundError:
+        return {}, []
+    except (OSError, ValueError, RecursionError) as error:
+        return {}, [f"{path} was left out: {error}. Correct it, as UTF-8 JSON."]
+    if blocks.pop("version", VERSION) != VERSION:
+        return {}, [f"{path} was left out: this Deskling reads version {VERSION}. Upgrade it."]
+    found: dict[str, Lines] = {}
+    dropped: list[str] = []
+
+    def parts(table: object, place: str, known: set[str], what: str) -> dict[str, Any]:
+        if not isinstance(table, dict):
+            dropped.append(f"{place.rstrip('.')} was left out: it is not an object")
+            return {}
+        dropped.extend(
+            f"{place}{one_line(key, 40)} was left out: it is not {what}" for key in table if key not in known
+        )
+        return {key: value for key, value in table.items() if key in known}
+
+    for who, block in parts(blocks, "", personas | {"*"}, "a persona, a pack or *").items():
+        for key, moods in parts(block, f"{who}.", set(KEYS), f"one of {', '.join(KEYS)}").items():
+            for mood, lines in parts(moods, f"{who}.{key}.", OCCASIONS, "a mood").items():
+                if problem := _problem(lines):
+                    dropped.append(f"{who}.{key}.{mood} was left out: {problem}")
+                elif tidy := tuple(filter(None, (one_line(line, LONGEST_LINE) for line in lines))):
+                    found.setdefault(who, {}).setdefault(KEYS[key], {})[mood] = tidy
+    if len(dropped) > MOST_WARNINGS:
+        dropped[MOST_WARNINGS:] = [f"{len(dropped) - MOST_WARNINGS} more parts were left out"]
+    return found, [f"{path}: {warning}." for warning in dropped]
+
+
+def _problem(lines: object) -> str | None:
+    if not isinstance(lines, list) or not all(isinstance(line, str) for line in lines):
+        return "it is not a list of strings"
+    if len(lines) > MOST_LINES:
+        return f"it has over {MOST_LINES} lines"
+    return (
+        f"a line is over {LONGEST_LINE} characters"
+        if any(len(line) > LONGEST_LINE for line in lines)
+        else None
+    )

@@ -1,0 +1,23 @@
+"""The five personas, and the lines that come with Deskling."""
+
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from deskling.core.persona import Persona
+from deskling.core.words import Language
+
+HERE = Path(__file__).parent
+Spoken = dict[str, dict[str, tuple[str, ...]]]
+
+
+@cache
+def personas() -> dict[str, Persona]:
+    return msgspec.toml.decode((HERE / "personas.toml").read_bytes(), type=dict[str, Persona])
+
+
+@cache
+def lines(language: Language) -> Spoken:
+    """By persona or by a buddy's strongest stat, then by occasion."""
+    return msgspec.toml.decode((HERE / "lines" / f"{language}.toml").read_bytes(), type=Spoken)
