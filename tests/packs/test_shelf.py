@@ -95,3 +95,24 @@ def test_nothing_outside_our_folder_is_removed(tmp_path):
     (shelf.places(home)[0] / "link").symlink_to(theirs)
     install.remove(home, "link")
     assert names() == ["theirs"] and len(list(theirs.iterdir())) == 2
+
+
+def test_an_artists_folder_stays_one_look_through_a_new_title_or_a_broken_copy(tmp_path):
+    home = Home.find()
+    first, _ = install.add(home, made.own(tmp_path / "fern", manifest='name = "fern"'))
+    entry, pack = install.add(home, made.own(tmp_path / "fern", manifest='name = "Fern the Brave"'))
+    assert (entry.name, pack.title, names()) == ("fern", "Fern the Brave", ["fern"])
+    (first.folder / "idle.webp").write_text("broken")
+    install.add(home, tmp_path / "fern")
+    install.add(home, made.own(tmp_path / "other/fern", manifest='name = "Another"'))
+    assert names() == ["fern", "fern-pack"]
+
+
+def test_a_name_does_not_depend_on_how_the_pack_was_reached(tmp_path):
+    folder = made.codex(tmp_path / "pip")
+    (folder / "drafts").mkdir()
+    zips = (made.zipped(folder, tmp_path / name) for name in ("pip.codex-pet (1).zip", "pip(2).zip"))
+    for path in (folder / "drafts/..", *zips):
+        assert install.add(Home.find(), path)[0].name == "pip"
+    install.remove(Home.find(), "Pip")
+    assert names() == []

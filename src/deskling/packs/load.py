@@ -1,5 +1,6 @@
 """Opens a pack of any format, from a folder or a zip."""
 
+import re
 import shutil
 import tempfile
 import weakref
@@ -22,13 +23,14 @@ _READERS: dict[str, Callable[[Folder], Pack]] = {
     "deskling": own.read,
 }
 _PAPERS = ("LICEN", "COPYING", "NOTICE", "README", "CREDITS")
+_DOWNLOADED = re.compile(r"(\.codex-pet)?( ?\(\d{1,2}\))?$")  # what a gallery and a browser add to a name
 
 
 def load(path: Path) -> Pack:
     """Checks the manifest, the paths and the limits. No picture is decoded until it is needed."""
     try:
         if path.is_dir():
-            return _read(path.absolute())
+            return _read(path.resolve() if path.name == ".." else path.absolute())
         if not path.is_file():
             raise PackError(path, "There is no such folder or zip.")
         return _unzipped(path)
@@ -52,7 +54,7 @@ class _Unpacked:
     def __init__(self, archive: Path) -> None:
         self._scratch = tempfile.mkdtemp(prefix="deskling-pack-")
         weakref.finalize(self, shutil.rmtree, self._scratch, ignore_errors=True)
-        self.archive, self.folder = archive, Path(self._scratch, slug(archive.stem))
+        self.archive, self.folder = archive, Path(self._scratch, slug(_DOWNLOADED.sub("", archive.stem)))
         self.folder.mkdir()
 
 
