@@ -63,3 +63,16 @@ def test_a_cutout_needs_a_plain_border(tmp_path):
     Image.linear_gradient("L").save(tmp_path / "sky.png")
     with pytest.raises(PackError, match="not of one colour"):
         studio.cutout([tmp_path / "sky.png"], tmp_path / "out", 32)
+
+
+def test_a_jpeg_is_not_passed_over_in_silence(tmp_path):
+    made.blob("red").convert("RGB").save(made.own(tmp_path / "p") / "happy.jpg")
+    (note,) = load(tmp_path / "p").notes
+    assert note.startswith("happy.jpg is a JPEG")
+
+
+def test_a_pack_is_found_by_its_title_past_a_broken_one(tmp_path, user_home):
+    (made.codex(user_home / ".codex/pets/bad") / "pet.json").write_text("{")
+    made.codex(user_home / ".codex/pets/pip", "Pip the Bold")
+    pack("export", "pip the bold", "--format", "hardware", "-o", tmp_path / "out")
+    assert load(tmp_path / "out").title == "Pip the Bold"

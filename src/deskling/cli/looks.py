@@ -1,5 +1,6 @@
 """Finding a look by the name that a user typed, wearing it and showing it."""
 
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -35,11 +36,15 @@ def named(name: str) -> tuple[Look, str]:
         if wanted in (look.name, look.title.casefold()):
             return Look(look.name), look.title
     entries = shelf.entries(home)
+    from deskling.packs.load import PackError, load
+
     for entry in entries:
         if entry.name.casefold() == wanted:
-            from deskling.packs.load import load
-
             return Look(entry.name, edition=entry.edition), load(entry.folder).title
+    for entry in entries:
+        with suppress(PackError):
+            if (title := load(entry.folder).title).casefold() == wanted:
+                return Look(entry.name, edition=entry.edition), title
     raise _unknown(name, [*own, *(entry.name for entry in entries)])
 
 

@@ -77,7 +77,9 @@ def _in_zip(error: PackError, unpacked: _Unpacked) -> PackError:
 def _read(path: Path) -> Pack:
     if not (found := recognise(path)):
         wanted = ", ".join(MANIFESTS)
-        raise PackError(path, f"It is not one pack. A pack's folder holds {wanted} or a picture named idle.")
+        raise PackError(
+            path, f"It is not one pack. A pack's folder holds {wanted} or a GIF, PNG or WebP named idle."
+        )
     folder = Folder(found[0])
     pack = _READERS[found[1]](folder)
     papers = (file for file in folder.files if file.name.upper().startswith(_PAPERS))

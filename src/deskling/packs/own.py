@@ -72,6 +72,11 @@ def read(folder: Folder) -> Pack:
         licence=manifest.licence or manifest.license,
         notes=[
             *(f"{path.name} is not named after a pose, so it is not shown." for path in strays),
+            *(
+                f"{path.name} is a JPEG, so it is not shown. `deskling pack cutout` makes a PNG of it."
+                for path in folder.files
+                if path.parent == folder.root and path.suffix.lower() in (".jpg", ".jpeg")
+            ),
             *(f"The key `{key}` in {MANIFEST} is unknown, and has no effect." for key in unknown),
         ],
         crisp=manifest.pixel_art,

@@ -120,4 +120,4 @@ def _opened(path: Path) -> Iterator[Image.Image]:
     except UnidentifiedImageError:
         raise PackError(path, "It is not a whole PNG, GIF, WebP or JPEG picture.") from None
     except _DAMAGE as error:
-        raise PackError(path, f"The picture cannot be read: {error}.") from None
+        raise PackError(path, f"The picture cannot be read, and may be cut short: {error}.") from None
