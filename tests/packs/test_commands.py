@@ -76,3 +76,9 @@ def test_a_pack_is_found_by_its_title_past_a_broken_one(tmp_path, user_home):
     made.codex(user_home / ".codex/pets/pip", "Pip the Bold")
     pack("export", "pip the bold", "--format", "hardware", "-o", tmp_path / "out")
     assert load(tmp_path / "out").title == "Pip the Bold"
+
+
+def test_two_formats_are_not_mixed_in_one_folder(tmp_path):
+    done = pack("export", "duck", "--format", "hardware", "-o", made.codex(tmp_path / "p"), check=False)
+    assert "pet.json belongs to a pack of another format" in done.stderr
+    assert sorted(path.name for path in (tmp_path / "p").iterdir()) == ["pet.json", "spritesheet.webp"]

@@ -88,3 +88,11 @@ def test_an_export_replaces_nothing_unless_forced(tmp_path):
     assert [path.read_text() for path in out.iterdir()] == ["mine"]
     export_hardware.export(pack, "Blob", out, force=True)
     assert load(out).title == "Blob"
+
+
+@pytest.mark.parametrize("writer", [export_codex, export_hardware])
+def test_an_export_keeps_the_packs_licence_and_description(tmp_path, writer):
+    pack = load(made.own(tmp_path / "p", ["idle"], 'licence = "CC-BY-4.0"\ndescription = "A fern."'))
+    writer.export(pack, "Fern", tmp_path / "out")
+    back = load(tmp_path / "out")
+    assert (back.licence, back.description) == ("CC-BY-4.0", "A fern.")

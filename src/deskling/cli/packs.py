@@ -11,8 +11,10 @@ from deskling.cli.asking import say
 from deskling.cli.explain import print_json
 from deskling.core.looks import Pose
 from deskling.core.text import visible
+from deskling.errors import DesklingError
 from deskling.home import Home
-from deskling.packs import export_codex, export_hardware, install, shelf, studio
+from deskling.packs import codex, export_codex, export_hardware, hardware, install, shelf, studio
+from deskling.packs.folder import MANIFESTS
 from deskling.packs.load import Pack, PackError, load, verify
 
 
@@ -96,6 +98,12 @@ def export(name: str, format: Literal["codex", "hardware"], folder: Path, force:
     from deskling.looks.cast import actor
 
     look, title = named(name)
+    ours = codex.MANIFEST if format == "codex" else hardware.MANIFEST
+    if others := [other for other in MANIFESTS if other != ours and (folder / other).exists()]:
+        raise DesklingError(
+            f"{folder / others[0]} belongs to a pack of another format, so nothing was written. "
+            "Choose another folder."
+        )
     writer = export_codex.export if format == "codex" else export_hardware.export
     writer(actor(look), title, folder, force)
     say(f"Wrote {title} to {folder}.")

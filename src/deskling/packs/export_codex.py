@@ -11,7 +11,7 @@ from PIL import Image, ImageChops
 from deskling.art.clips import Frame
 from deskling.art.film import Actor, Film
 from deskling.packs.codex import CELL, COLUMNS, GLANCES, MANIFEST, ROWS, SHEET
-from deskling.packs.output import write
+from deskling.packs.output import credit, write
 from deskling.packs.pack import Mark
 from deskling.packs.shelf import slug
 
@@ -38,6 +38,7 @@ def files(actor: Actor, title: str) -> dict[str, bytes]:
         "id": slug(title).lower(),
         "displayName": title,
         "description": f"{title}, exported from Deskling.",
+        **credit(actor),
         "spritesheetPath": SHEET,
         "spriteVersionNumber": 2 if glances else 1,
         "deskling": Mark(square=True, crisp=films["idle"].clip.crisp),

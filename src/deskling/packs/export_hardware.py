@@ -9,7 +9,7 @@ from PIL import GifImagePlugin, Image
 
 from deskling.art.film import Actor, Film
 from deskling.packs.hardware import MANIFEST, STATES
-from deskling.packs.output import write
+from deskling.packs.output import credit, write
 from deskling.packs.pack import Mark
 from deskling.packs.take import Beat, paced
 
@@ -28,6 +28,7 @@ def files(actor: Actor, name: str) -> dict[str, bytes]:
     films = {state: actor.film(pose, WIDTH) for state, pose in STATES.items()}
     manifest = {
         "name": name.encode()[:_NAME_BYTES].decode(errors="ignore").strip(),
+        **credit(actor),
         "colors": {
             "body": _body(films["idle"].picture(0)),
             "bg": "#000000",

@@ -5,7 +5,9 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from deskling.art.film import Actor
 from deskling.errors import DesklingError
+from deskling.packs.pack import Pack
 from deskling.packs.take import Beat
 
 
@@ -19,6 +21,12 @@ def write(folder: Path, files: Mapping[str, bytes], force: bool = False) -> None
     for name, content in files.items():
         (folder / name).unlink(missing_ok=True)
         (folder / name).write_bytes(content)
+
+
+def credit(actor: Actor) -> dict[str, str]:
+    """What an exported manifest keeps of someone else's pack."""
+    stated = {"description": actor.description, "license": actor.licence} if isinstance(actor, Pack) else {}
+    return {key: text for key, text in stated.items() if text}
 
 
 def png(beats: Sequence[Beat]) -> bytes:
