@@ -7,7 +7,7 @@ from PIL import Image
 from deskling.packs import studio
 from deskling.packs.load import PackError, load
 from tests.packs import made
-from tests.rig.hub import deskling
+from tests.rig.hub import Hub, deskling
 
 
 def pack(*words, check=True):
@@ -82,3 +82,14 @@ def test_two_formats_are_not_mixed_in_one_folder(tmp_path):
     done = pack("export", "duck", "--format", "hardware", "-o", made.codex(tmp_path / "p"), check=False)
     assert "pet.json belongs to a pack of another format" in done.stderr
     assert sorted(path.name for path in (tmp_path / "p").iterdir()) == ["pet.json", "spritesheet.webp"]
+
+
+def test_look_commands_tell_of_a_broken_pack_and_of_a_folder_with_no_look(tmp_path, user_home):
+    folder = made.codex(user_home / ".codex/pets/pip")
+    with Hub():
+        deskling("look", "set", "pip", "--project", tmp_path)
+        (folder / "pet.json").write_text("{")
+        assert "pet.json: It is not valid JSON" in deskling("look", "set", "pip", check=False).stderr
+        assert "pip, which is missing or broken" in deskling("look", "list").stdout
+        assert "no look of its own" in deskling("look", "reset", "--project", tmp_path / "typo").stdout
+        assert "get any look" in deskling("look", "reset", "--project", tmp_path).stdout

@@ -72,7 +72,8 @@ def show_all(home: Home, as_json: bool) -> None:
     ]
     say(f"Packs: {', '.join(packs) or 'none. `deskling pack add` adds one.'}")
     for folder, name in wardrobe.pinned.items():
-        say(f"{folder} always has {name}.")
+        missing = all(look.name != name for look in wardrobe.looks)
+        say(f"{folder} always has {name}{', which is missing or broken' if missing else ''}.")
 
 
 def choose(home: Home, name: str, session: str, project: Path | None) -> None:
@@ -83,6 +84,11 @@ def choose(home: Home, name: str, session: str, project: Path | None) -> None:
         x for x in looks if x.title.casefold() == wanted
     ]
     if not found:
+        for entry in shelf.entries(home):
+            if entry.name.casefold() == wanted:
+                from deskling.packs.load import load, verify
+
+                verify(load(entry.folder))  # it is broken, and this says how
         raise _unknown(name, [look.name for look in looks])
     look = found[0]
     if project:
@@ -105,6 +111,9 @@ def _pet_of(home: Home, session: str) -> tuple[str, str]:
 
 
 def reset(home: Home, project: Path | None) -> None:
+    if project and project.resolve() not in map(Path, _wardrobe(home).pinned):
+        say(f"{project.resolve()} has no look of its own. `deskling look list` shows the folders that do.")
+        return
     processes.ensure_hub(home)
     command = ProjectLookChosen(str(project.resolve()), "") if project else LookChosen(BUDDY, "")
     client.call(home, "/v1/commands", command)
