@@ -1,0 +1,45 @@
+"""Microsoft's online voices, through the `edge` extra. The text leaves the machine."""
+
+import re
+import time
+from pathlib import Path
+
+import msgspec
+
+from deskling.core.words import Language
+from deskling.talk.voice.engine import Job, Speechless, python, require, run
+
+VOICES = {
+    "en": ("en-US", "EmmaMultilingual"),
+    "zh": ("zh-CN", "Xiaoxiao"),
+    "es": ("es-ES", "Elvira"),
+    "pt": ("pt-BR", "Francisca"),
+    "hi": ("hi-IN", "Swara"),
+}
+# edge-tts puts the name into its XML as it is, and a pack may come from anyone.
+NAME = re.compile(r"(?:([a-z]{2,3}-[A-Z]{2}(?:-[a-z]{1,20})?)-)?([A-Z][A-Za-z]{1,40}?)(?:Neural)?")
+REST = 60
+
+
+class Edge:
+    name = "edge-tts"
+
+    def __init__(self) -> None:
+        self._failed: tuple[float, Speechless] | None = None
+
+    def voice(self, language: Language, voiced: str) -> str:
+        require("edge", "edge_tts", "miniaudio")
+        locale, name = VOICES[language]
+        if wish := NAME.fullmatch(voiced):
+            locale, name = wish[1] or locale, wish[2]
+        return f"{locale}-{name}Neural"
+
+    async def record(self, job: Job, wav: Path) -> None:
+        # Its outages last, and each line would wait for the time-out.
+        if self._failed and time.monotonic() < self._failed[0] + REST:
+            raise self._failed[1].with_traceback(None)
+        try:
+            await run(self.name, python("edge_child", str(wav)), msgspec.json.encode(job))
+        except Speechless as error:
+            self._failed = time.monotonic(), error
+            raise

@@ -1,0 +1,22 @@
+"""Asks the service for the job on stdin, and writes its MP3 as a WAV. miniaudio loads numpy."""
+
+import asyncio
+import json
+import sys
+
+import edge_tts
+import miniaudio
+
+SECONDS = 15
+
+
+async def fetch(sentences: list[str], voice: str, speed: float) -> bytes:
+    call = edge_tts.Communicate(" ".join(sentences), voice, rate=f"{speed - 1:+.0%}")
+    async with asyncio.timeout(SECONDS):
+        return b"".join([chunk["data"] async for chunk in call.stream() if chunk["type"] == "audio"])
+
+
+if __name__ == "__main__":
+    mp3 = asyncio.run(fetch(**json.load(sys.stdin.buffer)))
+    sound = miniaudio.decode(mp3, nchannels=1, sample_rate=24_000)
+    miniaudio.wav_write_file(sys.argv[1], sound)

@@ -1,0 +1,94 @@
+"""What the engines share. Each runs in a child, so that it can't block or swell its caller."""
+
+import asyncio
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Protocol
+
+from msgspec import Struct
+
+from deskling.core.text import one_line
+from deskling.core.words import Language, marked, tr
+from deskling.errors import DesklingError
+
+NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+
+
+class Speechless(DesklingError):
+    """It keeps its blanks apart, to be put into a surface's language."""
+
+    def __init__(self, english: str, **values: object) -> None:
+        super().__init__(english.format_map(values))
+        self.english, self._values = english, values
+
+    def translated(self) -> str:
+        return tr(self.english, **self._values)
+
+
+class Job(Struct, frozen=True):
+    sentences: tuple[str, ...]
+    voice: str
+    speed: float
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.sentences)
+
+
+class Engine(Protocol):
+    name: str
+
+    def voice(self, language: Language, voiced: str) -> str:
+        """Which of its voices speaks. `voiced` is a pack's wish. It may read the disk."""
+
+    async def record(self, job: Job, wav: Path) -> None: ...
+
+
+def failure(engine: str, cause: str) -> Speechless:
+    return Speechless(
+        marked("{engine} could not speak: {cause}. Run `deskling voice try` to try again."),
+        engine=engine,
+        cause=one_line(cause, 200).rstrip("."),
+    )
+
+
+def require(extra: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise Speechless(
+            marked("This voice is not installed. Install Deskling with the extra: deskling[{extra}]."),
+            extra=extra,
+        )
+
+
+def python(module: str, *arguments: str) -> list[str]:
+    return [sys.executable, "-P", "-m", f"deskling.talk.voice.{module}", *arguments]
+
+
+async def start(command: list[str], env: Mapping[str, str] | None, errors: int) -> asyncio.subprocess.Process:
+    pipe = subprocess.PIPE
+    return await asyncio.create_subprocess_exec(
+        *command, stdin=pipe, stdout=pipe, stderr=errors, env=env, creationflags=NO_WINDOW
+    )
+
+
+def kill(child: asyncio.subprocess.Process) -> None:
+    with suppress(ProcessLookupError):
+        child.kill()
+
+
+async def run(engine: str, command: list[str], given: bytes, env: Mapping[str, str] | None = None) -> str:
+    """What it printed. Text goes in `given`, where it is neither an option nor seen in a process list."""
+    child = await start(command, env, subprocess.PIPE)
+    try:
+        printed, errors = await child.communicate(given)
+    finally:
+        kill(child)
+        await child.wait()
+    if child.returncode:
+        last = errors.decode(errors="replace").strip().rpartition("\n")[2]
+        raise failure(engine, last or f"exit code {child.returncode}")
+    return printed.decode(errors="replace")

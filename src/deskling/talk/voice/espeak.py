@@ -1,0 +1,24 @@
+"""System speech on Linux."""
+
+import shutil
+from pathlib import Path
+
+from deskling.core.words import Language, marked
+from deskling.talk.voice.engine import Job, Speechless, run
+
+WORDS_A_MINUTE = 175
+VOICES = {"en": "en-us", "zh": "cmn", "pt": "pt-br"}
+
+
+class Espeak:
+    name = "espeak-ng"
+
+    def voice(self, language: Language, voiced: str) -> str:
+        if not shutil.which(self.name):
+            raise Speechless(marked("There is no system speech. Install espeak-ng."))
+        return VOICES.get(language, language)
+
+    async def record(self, job: Job, wav: Path) -> None:
+        options = ["-b", "1", "-v", job.voice, "-s", str(round(WORDS_A_MINUTE * job.speed)), "-w", str(wav)]
+        # With `--stdin` it drops the last byte, taking it for a newline.
+        await run(self.name, [self.name, "--stdin", *options], f"{job.text}\n".encode())

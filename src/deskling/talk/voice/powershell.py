@@ -1,0 +1,36 @@
+"""System speech on Windows."""
+
+import math
+import os
+from pathlib import Path
+
+from deskling.core.words import Language
+from deskling.talk.voice.engine import Job, run
+
+CULTURES = {"en": "en-US", "zh": "zh-CN", "es": "es-ES", "pt": "pt-BR", "hi": "hi-IN"}
+# It never varies: the text is on stdin and the rest in the environment.
+SCRIPT = "; ".join(
+    (
+        "$ErrorActionPreference = 'Stop'",
+        "Add-Type -AssemblyName System.Speech",
+        "$s = [System.Speech.Synthesis.SpeechSynthesizer]::new()",
+        "$s.SelectVoiceByHints('NotSet', 'NotSet', 0, [cultureinfo]$env:SPEECH_CULTURE)",
+        "$s.Rate = [int]$env:SPEECH_RATE",
+        "$s.SetOutputToWaveFile($env:SPEECH_FILE)",
+        "$s.Speak([IO.StreamReader]::new([Console]::OpenStandardInput(), [Text.Encoding]::UTF8).ReadToEnd())",
+        "$s.Dispose()",
+    )
+)
+
+
+class PowerShell:
+    name = "powershell"
+
+    def voice(self, language: Language, voiced: str) -> str:
+        return CULTURES[language]
+
+    async def record(self, job: Job, wav: Path) -> None:
+        rate = round(10 * math.log(job.speed, 3))  # 10 is three times as fast, and -10 a third
+        env = {**os.environ, "SPEECH_CULTURE": job.voice, "SPEECH_RATE": str(rate), "SPEECH_FILE": str(wav)}
+        command = [self.name, "-NoProfile", "-NonInteractive", "-Command", SCRIPT]
+        await run(self.name, command, job.text.encode(), env)

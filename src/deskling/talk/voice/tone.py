@@ -1,0 +1,51 @@
+"""How high, how fast and how loud, and putting that on a recording."""
+
+import io
+import wave
+from array import array
+from pathlib import Path
+
+from msgspec import Struct
+
+from deskling.core.persona import Tone, Voice
+from deskling.core.settings import Settings
+
+
+class Delivery(Struct, frozen=True):
+    """Multipliers."""
+
+    pitch: float = 1
+    rate: float = 1
+    volume: float = 1
+
+    @property
+    def speed(self) -> float:
+        """What the engine is asked for, since raising the pitch also hurries the sound."""
+        return _between(0.4, self.rate / self.pitch, 2.5)
+
+
+def delivery(voice: Voice, mood: str, settings: Settings) -> Delivery:
+    tone = voice.moods.get(mood, Tone())
+    return Delivery(
+        _between(0.5, voice.pitch * (1 + tone.pitch / 100) * (1 + settings.pitch / 100), 2),
+        _between(0.5, voice.rate * tone.rate * (1 + settings.rate / 100), 2),
+        _between(0, tone.volume * settings.volume / 100, 1),
+    )
+
+
+def _between(least: float, value: float, most: float) -> float:
+    return round(min(most, max(least, value)), 3)
+
+
+def shaped(recording: Path, how: Delivery) -> bytes:
+    """A 16-bit WAV. Its sample rate is scaled by the pitch, so whatever plays it does the resampling."""
+    with wave.open(str(recording)) as source:
+        channels, rate = source.getnchannels(), source.getframerate()
+        if source.getsampwidth() != 2 or not source.getnframes():
+            raise wave.Error("it made no 16-bit sound")
+        samples = array("h", source.readframes(source.getnframes()))
+    file = io.BytesIO()
+    with wave.open(file, "wb") as sound:
+        sound.setparams((channels, 2, round(rate * how.pitch), 0, "NONE", ""))
+        sound.writeframes(array("h", (int(sample * how.volume) for sample in samples)))
+    return file.getvalue()
