@@ -6,20 +6,24 @@ from collections.abc import Mapping
 from typing import Any
 
 from deskling.core.cards import Card
+from deskling.core.words import phrase
 
 LARGEST_CARD = 2 * 1024 * 1024  # characters of input
 LONGEST_DIFF = 1000  # lines; comparing takes time with the square of this
+WHOLE_FILE = ((phrase("field of a request|writes"), phrase("the whole file, replacing any that is there")),)
 
 
 def unshowable(given: Any) -> Card | None:
     """A card to show in place of this input, if it needs one. Such a request must not be answerable."""
     text = json.dumps(given, ensure_ascii=False)
     if len(text) > LARGEST_CARD:
-        return Card("absent", "This request is too large to show here.")
+        return Card("absent", phrase("This request is too large to show here."))
     try:
         text.encode()
     except UnicodeEncodeError:
-        return Card("absent", "This request holds broken characters, so it can't be shown faithfully.")
+        return Card(
+            "absent", phrase("This request holds broken characters, so it can't be shown faithfully.")
+        )
     return None
 
 

@@ -5,16 +5,21 @@ import re
 from deskling.art.ascii.sprites import colour, face
 from deskling.art.portrait import Ink, Line, ansi, plain
 from deskling.core.buddy.record import Buddy
-from deskling.core.labels import HINT, RAINBOW
+from deskling.core.labels import COUNTS, HINT, RAINBOW
 from deskling.core.looks import Look
-from deskling.core.text import shortened
+from deskling.core.text import letters, shortened
 from deskling.core.views import Scene
+from deskling.core.words import marked, tr
 from deskling.core.world import UNHATCHED_LOOK
 
 STYLES = ("ansi", "plain", "tmux")
 MOST_NAMED = 3
-NEWS = {"needs_you": ("?", "needs you", "#e09600"), "error": ("!", "failed", "#e5484d")}
-DONE = ("✓", "is done", "#2fa866")
+NEWS = {
+    "needs_you": ("?", marked("{session} needs you"), "#e09600"),
+    "error": ("!", marked("{session} failed"), "#e5484d"),
+}
+DONE = ("✓", marked("{session} is done"), "#2fa866")
+MORE_WORKING = (marked("1 more working"), marked("{n} more working"))
 ROOMY_BAR = 120  # columns
 
 
@@ -27,17 +32,22 @@ def status_line(scene: Scene, own: str = "", hint: bool = False) -> Line:
     waiting = [scene.sessions[key] for key in outline.queue if key != own]
     for s in waiting[:MOST_NAMED]:
         _, words, tint = NEWS.get(s.state, DONE)
-        line += [Ink(" · "), Ink(f"{shortened(s.label, 24)} {words}", tint, bold=True)]
+        line += [Ink(" · "), Ink(tr(words, session=shortened(s.label, 24)), tint, bold=True)]
     if waiting[MOST_NAMED:]:
-        line.append(Ink(f" · {len(waiting) - MOST_NAMED} more"))
+        line.append(Ink(" · " + tr("{n} more", n=len(waiting) - MOST_NAMED)))
     if waiting:
         return line
     if hint and outline.hint:
-        return [*line, Ink(" "), *(Ink(c, RAINBOW[i // 3 % len(RAINBOW)]) for i, c in enumerate(HINT))]
+        return [
+            *line,
+            Ink(" "),
+            *(Ink(c, RAINBOW[i // 3 % len(RAINBOW)]) for i, c in enumerate(letters(tr(HINT)))),
+        ]
     if outline.remark:
         return [*line, Ink(f": {outline.remark}")]
     working = sum(s.state == "working" for key, s in scene.sessions.items() if key != own)
-    return [*line, Ink(f" · {working} {'more ' if own else ''}working")] if working else line
+    words = (MORE_WORKING if own else COUNTS["working"])[working > 1]
+    return [*line, Ink(f" · {tr(words, n=working)}")] if working else line
 
 
 def tmux_line(scene: Scene) -> str:
@@ -48,7 +58,7 @@ def tmux_line(scene: Scene) -> str:
         return f"{pet}\n"
     first, others = scene.sessions[outline.queue[0]], len(outline.queue) - 1
     mark, words, tint = NEWS.get(first.state, DONE)
-    long = f"{_for_tmux(shortened(first.label, 16))} {words}{f' +{others}' if others else ''}"
+    long = _for_tmux(tr(words, session=shortened(first.label, 16))) + (f" +{others}" if others else "")
     fitting = f"#{{?#{{e|<:#{{client_width}},{ROOMY_BAR}}},{mark}{others + 1},{long}}}"
     return f"{pet} #[fg=#000000,bg={tint},bold] {fitting} #[default]\n"
 

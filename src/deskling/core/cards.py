@@ -3,6 +3,9 @@
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from deskling.core.words import worded
 
 Kind = Literal["permission", "question", "plan"]
 
@@ -33,6 +36,18 @@ class Decision(Struct, frozen=True):
     reason: Annotated[str, Meta(max_length=10_000)] = ""
     always: bool = False
     answers: dict[str, str | list[str]] = {}
+
+
+def translated(card: Card) -> Card:
+    """Our own words on it are phrases. What the agent or the user wrote is left as it is."""
+    return replace(
+        card,
+        body=worded(card.body),
+        subject=worded(card.subject),
+        details=tuple((worded(name), worded(value)) for name, value in card.details),
+        always=worded(card.always),
+        warnings=tuple(map(worded, card.warnings)),
+    )
 
 
 def objection(card: Card, decision: Decision) -> str | None:

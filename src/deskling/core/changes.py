@@ -5,9 +5,9 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from deskling.core.views import Changes, CompanionView, PetView, Scene, Snapshot
+from deskling.core.words import tr
 
 V = TypeVar("V")
-UNREACHABLE = "can't reach the hub"
 
 
 def between(old: Scene, new: Scene) -> Changes:
@@ -41,12 +41,14 @@ def _patched(old: dict[str, V], changes: dict[str, V | None]) -> dict[str, V]:
 
 def unreachable(scene: Scene) -> Scene:
     """What a surface shows while it has no hub: the same pets, claiming nothing."""
-    why = UNREACHABLE
+    why = tr("can't reach the hub")
     pets = {
         id: PetView(id, pet.look, "asleep", "offline", pet.title, why, why, (), for_all=pet.for_all)
         for id, pet in scene.pets.items()
     }
-    outline = replace(scene.outline, queue=(), listed=(), summary=why, pose="asleep", badge="offline")
+    outline = replace(
+        scene.outline, queue=(), listed=(), summary=why, pose="asleep", badge="offline", unreachable=True
+    )
     return Scene(
         pets=pets,
         outline=replace(

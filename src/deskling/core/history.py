@@ -11,6 +11,7 @@ from deskling.core import attention
 from deskling.core import events as e
 from deskling.core.companion import work
 from deskling.core.session import Session
+from deskling.core.views import Receipt
 from deskling.core.world import World
 
 RETOLD_WITHIN = 3.0
@@ -25,6 +26,7 @@ class Note(Struct, frozen=True):
     where: str = ""  # the surface that decided
     waited: float = 0  # on the user
     vague: bool = False  # it may go on as the session's next request
+    receipt: Receipt | None = None  # to word `what` in any language
 
 
 def phase(s: Session | None) -> Literal["working", "waiting", ""]:
@@ -83,7 +85,8 @@ def _notes(old: Session, new: Session | None, event: e.Event, now: float) -> Ite
         yield Note("prompt", *about)
     if new and new.has_result and (not old.has_result or old.turn != new.turn) and old.turn_at != new.turn_at:
         if receipt := work.receipt(new, private=False):
-            yield Note("done", *about, work.words(receipt), receipt.last_line)
+            brief = replace(receipt, last_line="")
+            yield Note("done", *about, work.words(receipt), receipt.last_line, receipt=brief)
         elif new.turn == "failed":
             yield Note("error", *about, new.error)
 

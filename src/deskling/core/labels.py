@@ -6,12 +6,40 @@ from pathlib import PurePath
 
 from deskling.core.companion import work
 from deskling.core.session import Call, Project, Session
-from deskling.core.text import count, one_line
+from deskling.core.text import grouped, one_line
 from deskling.core.views import RequestView, SessionView
+from deskling.core.words import marked, tr
 from deskling.core.world import HEADLESS, World
 
-ASKS = {"permission": "needs permission", "question": "has a question", "plan": "has a plan for you"}
-HINT = "Your buddy is waiting in its egg: deskling hatch"
+ASKS = {
+    "permission": marked("needs permission"),
+    "question": marked("has a question"),
+    "plan": marked("has a plan for you"),
+}
+HINT = marked("Your buddy is waiting in its egg: deskling hatch")
+# For one session, and for several.
+COUNTS = {
+    "needs_you": (marked("1 needs you"), marked("{n} need you")),
+    "error": (marked("1 failed"), marked("{n} failed")),
+    "done": (marked("1 done"), marked("{n} done")),
+    "working": (marked("1 working"), marked("{n} working")),
+    "background": (marked("1 in background"), marked("{n} in background")),
+    "idle": (marked("1 idle"), marked("{n} idle")),
+    "offline": (marked("1 out of reach"), marked("{n} out of reach")),
+}
+# From the agent, and from a subagent.
+HEADINGS = {
+    "": (marked("The agent is waiting for you"), marked("A subagent is waiting for you")),
+    "permission": (marked("The agent wants to use {tool}"), marked("A subagent wants to use {tool}")),
+    "question": (marked("The agent has a question"), marked("A subagent has a question")),
+    "plan": (marked("The agent has a plan"), marked("A subagent has a plan")),
+}
+ACTIVITIES = {
+    "compacting": marked("status|compacting"),
+    "thinking": marked("status|thinking"),
+    "working": marked("status|working"),
+    "delegating": marked("status|delegating"),
+}
 RAINBOW = ("#e5484d", "#e8800c", "#c9a400", "#2fa866", "#1ba3b8", "#3f8cf0", "#a45cf0")
 
 
@@ -67,56 +95,48 @@ def running_tasks(s: Session) -> int:
 
 def status(s: Session) -> str:
     if s.offline:
-        return "link down"
+        return tr("link down")
+    n = running_tasks(s)
     match s.state:
         case "needs_you":
-            return ASKS[s.requests[0].kind]
+            return tr(ASKS[s.requests[0].kind])
         case "working" if s.unsure:
-            return "working? silent for a while"
+            return tr("working? silent for a while")
+        case "working" if (call := current_call(s)) and not call.delegates:
+            return tr("running {tool}", tool=call.tool)
         case "working":
-            call = current_call(s)
-            return f"running {call.tool}" if call and not call.delegates else activity(s) or "working"
+            return tr(ACTIVITIES[activity(s) or "working"])
         case "background" if s.delegated:
-            return f"waiting on {count(max(1, running_tasks(s)), 'task')}"
+            return tr("waiting on {n} tasks", n=n) if n > 1 else tr("waiting on 1 task")
+        case "background" if s.turn == "ended":
+            return tr("finished, 1 task running") if n == 1 else tr("finished, {n} tasks running", n=n)
         case "background":
-            ending = "finished" if s.turn == "ended" else "stopped"
-            return f"{ending}, {count(running_tasks(s), 'task')} running"
+            return tr("stopped, 1 task running") if n == 1 else tr("stopped, {n} tasks running", n=n)
         case "error":
-            return "failed"
-    return s.state
+            return tr("status|failed")
+    return tr("status|done") if s.state == "done" else tr("status|idle")
 
 
 def summary(sessions: Sequence[Session]) -> str:
     """Such as "1 needs you, 2 working"."""
     states: Counter[str] = Counter("offline" if s.offline else s.state for s in sessions)
-    words = {
-        "needs_you": "needs you" if states["needs_you"] == 1 else "need you",
-        "error": "failed",
-        "done": "done",
-        "working": "working",
-        "background": "in background",
-        "idle": "idle",
-        "offline": "out of reach",
-    }
-    counts = (f"{states[state]} {word}" for state, word in words.items() if states[state])
-    return ", ".join(counts) or "no sessions"
+    counts = (tr(words[n > 1], n=n) for state, words in COUNTS.items() if (n := states[state]))
+    return tr("between clauses|, ").join(counts) or tr("no sessions")
 
 
 def heading(request: RequestView) -> str:
-    who = "A subagent" if request.subagent else "The agent"
-    if not request.tool:
-        return f"{who} is waiting for you"
-    asks = {"permission": f"wants to use {request.tool}", "question": "has a question", "plan": "has a plan"}
-    return f"{who} {asks[request.kind]}"
+    return tr(HEADINGS[request.kind if request.tool else ""][request.subagent], tool=request.tool)
 
 
 def figures(view: SessionView) -> str:
     """Such as "12,400 tokens out · about 84% context left"."""
     parts = []
     if view.tokens.output:
-        parts.append(f"{view.tokens.output:,}{'+' if view.tokens.partial else ''} tokens out")
-    if view.context:
-        parts.append(f"{'about ' if view.context.estimated else ''}{view.context.left}% context left")
+        parts.append(tr("{n} tokens out", n=grouped(view.tokens.output) + "+" * view.tokens.partial))
+    if view.context and view.context.estimated:
+        parts.append(tr("about {n}% context left", n=view.context.left))
+    elif view.context:
+        parts.append(tr("{n}% context left", n=view.context.left))
     return " · ".join(parts)
 
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from deskling.core import approvals, pets, turns
 from deskling.core import events as e
 from deskling.core.session import Session
+from deskling.core.words import marked
 from deskling.core.world import World
 
 UNSURE_AFTER = 120.0
@@ -36,7 +37,9 @@ def introduce(world: World, event: e.Introduced, now: float) -> World:
         alike = [s for s in world.sessions.values() if (s.origin.public, s.origin.host) == source]
         world = _trim(world, alike, MOST_UNTRUSTED - 1, now)
     world, pet = pets.adopt(world, origin)
-    return world.with_session(Session(origin, began=now, pet=pet, since=now, why="No turn has run yet."))
+    return world.with_session(
+        Session(origin, began=now, pet=pet, since=now, why=marked("No turn has run yet."))
+    )
 
 
 def end(world: World, s: Session, cleared: bool, now: float) -> World:

@@ -4,6 +4,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from deskling.core.names import LOOKS, called
+from deskling.core.text import capital
+from deskling.core.words import tr
+
 Eye = Literal["·", "✦", "×", "◉", "@", "°"]
 Hat = Literal["none", "crown", "tophat", "wizard", "halo", "propeller", "beanie", "tinyduck"]
 Pose = Literal[
@@ -33,4 +37,4 @@ class Wearable(Struct, frozen=True):
 
 
 def built_in(name: str) -> Wearable:
-    return Wearable(name, {"monkeyking": "Monkey King"}.get(name, name.capitalize()))
+    return Wearable(name, tr("Monkey King") if name == "monkeyking" else capital(called(LOOKS, name)))

@@ -14,6 +14,7 @@ from deskling.core.character import rules as character
 from deskling.core.companion import rewards, skills, work
 from deskling.core.companion import rules as companion
 from deskling.core.session import Session
+from deskling.core.words import marked
 from deskling.core.world import World
 
 
@@ -38,26 +39,26 @@ SESSION_RULES: dict[Any, Callable[[Session, Any, float], Session]] = {
 }
 
 WHY: dict[type[e.Event], str] = {
-    e.SessionStarted: "The session started, and no turn has run yet.",
-    e.PromptSubmitted: "A prompt started a turn.",
-    e.ToolStarted: "A tool started.",
-    e.ToolEnded: "A tool ended.",
-    e.BatchEnded: "The tool call is over.",
-    e.RequestOpened: "The agent asked, and nobody has answered.",
-    e.RequestClosed: "The request was answered in the agent's own prompt.",
-    e.PromptShown: "The agent says that its terminal shows a prompt.",
-    e.SubagentStarted: "A subagent started.",
-    e.SubagentEnded: "A subagent ended.",
-    e.CompactionStarted: "The agent is compacting its context.",
-    e.CompactionEnded: "Compaction ended.",
-    e.TurnEnded: "The turn ended.",
-    e.TurnFailed: "The turn ended in an API error.",
-    e.TurnInterrupted: "The turn was interrupted, or a request refused, in the terminal.",
-    e.WentQuiet: "The agent says that it is back at its prompt.",
-    e.StatusSeen: "The agent's own record says so.",
-    e.Missed: "It went on while Deskling was not listening, so its state is not known.",
-    e.Answered: "The request was answered in Deskling.",
-    e.HookClosed: "The agent took its request back.",
+    e.SessionStarted: marked("The session started, and no turn has run yet."),
+    e.PromptSubmitted: marked("A prompt started a turn."),
+    e.ToolStarted: marked("A tool started."),
+    e.ToolEnded: marked("A tool ended."),
+    e.BatchEnded: marked("The tool call is over."),
+    e.RequestOpened: marked("The agent asked, and nobody has answered."),
+    e.RequestClosed: marked("The request was answered in the agent's own prompt."),
+    e.PromptShown: marked("The agent says that its terminal shows a prompt."),
+    e.SubagentStarted: marked("A subagent started."),
+    e.SubagentEnded: marked("A subagent ended."),
+    e.CompactionStarted: marked("The agent is compacting its context."),
+    e.CompactionEnded: marked("Compaction ended."),
+    e.TurnEnded: marked("The turn ended."),
+    e.TurnFailed: marked("The turn ended in an API error."),
+    e.TurnInterrupted: marked("The turn was interrupted, or a request refused, in the terminal."),
+    e.WentQuiet: marked("The agent says that it is back at its prompt."),
+    e.StatusSeen: marked("The agent's own record says so."),
+    e.Missed: marked("It went on while Deskling was not listening, so its state is not known."),
+    e.Answered: marked("The request was answered in Deskling."),
+    e.HookClosed: marked("The agent took its request back."),
 }
 
 
@@ -158,7 +159,7 @@ def _pass_time(world: World, now: float) -> World:
         after = replace(s, unsure=_due(lifetimes.unsure_at(s), now))
         if s.reaction and s.reaction.until <= now:
             after = replace(after, reaction=None)
-        world = _settle(world, s, after, "Nobody answered the request.", now)
+        world = _settle(world, s, after, marked("Nobody answered the request."), now)
         world = skills.called(world, world.sessions[s.key], now)
     return rewards.collected(world, now)
 

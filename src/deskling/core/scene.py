@@ -9,19 +9,21 @@ from deskling.core import attention, labels
 from deskling.core.buddy import mood
 from deskling.core.buddy.mood import Clock
 from deskling.core.buddy.record import level
-from deskling.core.cards import Card
+from deskling.core.cards import Card, translated
 from deskling.core.character.script import Script
 from deskling.core.character.staging import staged
 from deskling.core.companion import alerts, conduct, work
 from deskling.core.companion.keep import OWN
 from deskling.core.looks import Badge, Look, Mood, Pose, built_in
+from deskling.core.names import LOOKS, called
 from deskling.core.session import Request, Session
 from deskling.core.terminal import Terminal
-from deskling.core.text import count
+from deskling.core.text import capital
 from deskling.core.views import Alert, BuddyView, Outline, PetView, RequestView, Scene, SessionView
+from deskling.core.words import phrase, tr
 from deskling.core.world import BUDDY, HEADLESS, Pet, World
 
-NO_CARD = Card("absent", "The terminal has the details.")
+NO_CARD = Card("absent", phrase("The terminal has the details."))
 HINT_FOR = 7 * 86_400
 
 
@@ -37,7 +39,7 @@ def scene(
     }
     asking = [s for s in shown if not s.offline]
     requests = {
-        r.id: _request(s, r, names[s.key], cards.get(r.id, NO_CARD), collisions.on_card(s, r))
+        r.id: _request(s, r, names[s.key], translated(cards.get(r.id, NO_CARD)), collisions.on_card(s, r))
         for s in asking
         for r in s.requests
     }
@@ -97,7 +99,9 @@ def _session(world: World, s: Session, label: str, warned: tuple[Alert, ...], cl
         detail="" if private else detail,
         prompt="" if private else s.prompt,
         since=s.since,
-        why=f"The link to {s.origin.host} is down, so its state is not known." if s.offline else s.why,
+        why=tr("The link to {host} is down, so its state is not known.", host=s.origin.host)
+        if s.offline
+        else tr(s.why),
         unread=s.has_result,
         unsure=s.unsure or s.offline,
         hushed=world.hushed(s),
@@ -178,7 +182,9 @@ def _pet(world: World, pet: Pet, sessions: Sequence[Session], view: SessionView)
     if view.unread and view.receipt:
         subtitle = work.glance(view.receipt) or subtitle
     if pet.id == HEADLESS:
-        subtitle = count(len(sessions), "headless run") if len(sessions) > 1 else subtitle or "headless run"
+        subtitle = (
+            tr("{n} headless runs", n=len(sessions)) if len(sessions) > 1 else subtitle or tr("headless run")
+        )
     return PetView(
         id=pet.id,
         look=look(world, pet),
@@ -200,7 +206,11 @@ def _for_all(world: World, feeling: Mood, heeded: Sequence[Session], clock: Cloc
         look=look(world, buddy),
         pose=mood.one_shot(world, BUDDY, heeded, clock) or mood.pose(world, feeling, heeded, clock),
         badge=badge(heeded[0]) if heeded else None,
-        title=active.capitalize() if active != OWN else world.buddy.name if world.buddy else "Deskling",
+        title=capital(called(LOOKS, active))
+        if active != OWN
+        else world.buddy.name
+        if world.buddy
+        else "Deskling",
         subtitle=summary,
         status=summary,
         sessions=tuple(s.key for s in heeded),

@@ -124,7 +124,6 @@ class Attempt(Struct, frozen=True):
     """The last time that a skill had something to tell."""
 
     occasion: str = ""
-    text: str = ""
     at: float = 0
     why_not: str = ""
     fired: float = 0  # when it last did
@@ -155,7 +154,7 @@ class Session(Struct, frozen=True):
     occupation: str | None = None  # what a script says that it is doing
     heard: float = 0  # the last hook
     since: float = 0  # when the state last changed
-    why: str = ""
+    why: str = ""  # a key of the catalogues
     tokens: Tokens = Tokens()
     context: Context | None = None
     context_window: int = 0

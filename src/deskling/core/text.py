@@ -2,11 +2,14 @@
 
 import unicodedata
 
+from deskling.core.words import tr
+
 # Control, format (direction marks, zero-width joiners), surrogate and line-separator characters.
 HIDDEN = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 # Letters and symbols that fonts draw as nothing.
 BLANK = frozenset("\u034f\u115f\u1160\u2800\u3164\uffa0")
 LONGEST_LINE = 2000
+VIRAMA = 9  # its combining class
 
 
 def visible(text: str) -> str:
@@ -46,11 +49,32 @@ def shortened(name: str, limit: int) -> str:
 def duration(seconds: float) -> str:
     whole = max(0, int(seconds))
     if whole < 60:
-        return f"{whole} s"
+        return tr("{seconds} s", seconds=whole)
     if whole < 3600:
-        return f"{whole // 60} min"
-    return f"{whole // 3600} h {whole // 60 % 60} min"
+        return tr("{minutes} min", minutes=whole // 60)
+    return tr("{hours} h {minutes} min", hours=whole // 3600, minutes=whole // 60 % 60)
 
 
 def count(number: int, noun: str) -> str:
+    """For the command line, which is in English."""
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def grouped(number: int) -> str:
+    """In Spanish and Portuguese, 12,400 is a little over twelve."""
+    return f"{number:,}".replace(",", tr("between thousands|,"))
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def letters(text: str) -> list[str]:
+    """Each with its marks, and with the consonant that a virama joins to it: apart, they are misdrawn."""
+    found: list[str] = []
+    for c in text:
+        if found and (unicodedata.category(c)[0] == "M" or unicodedata.combining(found[-1][-1]) == VIRAMA):
+            found[-1] += c
+        else:
+            found.append(c)
+    return found

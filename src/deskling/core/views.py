@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from deskling.core.cards import Card, Kind
 from deskling.core.companion.brain import Intent, Mode
@@ -13,7 +13,7 @@ from deskling.core.looks import Badge, EffectName, Hat, Look, Mood, Pose, Wearab
 from deskling.core.session import Context, Project, ReactionName, State, Tokens
 from deskling.core.settings import Settings
 from deskling.core.terminal import Terminal
-from deskling.core.words import Language
+from deskling.core.words import Language, tr
 
 BLINK_MS = 400
 HINT_SECONDS = 15
@@ -148,7 +148,7 @@ class Outline(Struct, frozen=True):
     queue: tuple[str, ...] = ()  # session keys
     listed: tuple[str, ...] = ()  # sessions with no pet on screen, for the compact list
     closed: tuple[str, ...] = ()  # ids of pets that the user closed
-    summary: str = "starting"
+    summary: str = field(default_factory=lambda: tr("status|starting"))
     badge: Badge | None = None
     buddy: Look = Look("cat")
     pose: Pose = "idle"  # the buddy's, as it stands for all
@@ -168,6 +168,7 @@ class Outline(Struct, frozen=True):
     notices: tuple[str, ...] = ()
     companion: CompanionView = CompanionView()
     tuning: Tuning = Tuning()
+    unreachable: bool = False  # set by a surface that has lost the hub
 
 
 class Scene(Struct, frozen=True):

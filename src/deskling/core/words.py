@@ -1,11 +1,17 @@
-"""Puts the product's own words into the user's language. As in gettext, the English is the key."""
+"""Puts the product's own words into the user's language. As in gettext, the English is the key.
 
-from collections.abc import Iterator, Mapping
+Where one English text needs two translations, its key starts with a note that is never shown: `verb|Pet`.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Literal
+from contextvars import ContextVar
+from functools import partial
+from typing import Literal, Self
 
 Language = Literal["en", "zh", "es", "pt", "hi"]
 _catalogue: Mapping[str, str] = {}
+_spoken: ContextVar[Mapping[str, str]] = ContextVar("spoken")
 
 
 def use(catalogue: Mapping[str, str]) -> None:
@@ -17,19 +23,44 @@ def use(catalogue: Mapping[str, str]) -> None:
 @contextmanager
 def speaking(catalogue: Mapping[str, str]) -> Iterator[None]:
     """For the hub, which draws a scene in each surface's language. Nothing inside may await."""
-    before = _catalogue
-    use(catalogue)
+    token = _spoken.set(catalogue)
     try:
         yield
     finally:
-        use(before)
+        _spoken.reset(token)
 
 
 def tr(english: str, /, **values: object) -> str:
-    template = _catalogue.get(english, english)
-    return template.format_map(values) if values else template
+    template = _spoken.get(_catalogue).get(english) or english.rpartition("|")[2]
+    return template.format_map({name: worded(v) for name, v in values.items()}) if values else template
 
 
 def marked(english: str) -> str:
     """Words in a table, which `tr` translates when they are shown."""
     return english
+
+
+class Phrase(str):
+    """English that was made before its reader was known, and that `worded` can say again for them.
+
+    It goes wherever users' text does, and only its type tells the two apart. It can't be stored or sent.
+    """
+
+    say: Callable[[], str]
+
+    def __new__(cls, say: Callable[[], str]) -> Self:
+        with speaking({}):
+            made = super().__new__(cls, say())
+        made.say = say
+        return made
+
+
+def phrase(english: str, /, **values: object) -> Phrase:
+    return Phrase(partial(tr, english, **values))
+
+
+def worded(text: object) -> str:
+    """A phrase, or an error that was raised with one, in the reader's language. Anything else as it is."""
+    if isinstance(text, Exception) and text.args and isinstance(text.args[0], Phrase):
+        text = text.args[0]
+    return text.say() if isinstance(text, Phrase) else str(text)

@@ -9,11 +9,13 @@ from msgspec.structs import asdict
 
 from deskling.core.companion.tuning import SkillName
 from deskling.core.session import Attempt, Session
+from deskling.core.words import speaking
 from deskling.core.world import BUDDY
 from deskling.errors import DesklingError
 from deskling.hub import journal
 from deskling.hub.access import json_response
 from deskling.hub.hub import Hub
+from deskling.talk import languages
 
 MOST_EVENTS = 12
 
@@ -57,7 +59,8 @@ async def recap(hub: Hub, request: web.Request) -> web.Response:
         since = math.nan
     if not 0 <= since <= now + 1:
         raise DesklingError("`since` is a time in the past, in seconds since 1970.")
-    told = journal.recap(db, since, hub.world, now)
+    with speaking(languages.catalogue(hub.language(request.query.get("lang", "")))):
+        told = journal.recap(db, since, hub.world, now)
     for result in told["results"] if hub.world.settings.privacy else ():
         result["last_line"] = ""
     return json_response(told)

@@ -9,11 +9,21 @@ from msgspec import Struct
 
 from deskling.core import events as e
 from deskling.core import rules
+from deskling.core.companion import work
 from deskling.core.history import Note, joined, timeline
+from deskling.core.names import called
+from deskling.core.words import marked
 from deskling.core.world import World
 
 AWAY = 600  # seconds with no sign of the user
 USUAL_RECAP = 12 * 3600
+# Where a request was decided. Any other surface goes by the name that it gave itself.
+PLACES = {
+    "its own prompt": marked("decided in|its own prompt"),
+    "no answer": marked("decided in|no answer"),
+    "the desktop": marked("decided in|the desktop"),
+    "the API": marked("decided in|the API"),
+}
 
 
 class Checkpoint(Struct, tag=True):
@@ -92,7 +102,7 @@ def recap(db: sqlite3.Connection, since: float, world: World, now: float) -> dic
                 "session": n.session,
                 "label": n.label,
                 "state": n.kind,
-                "detail": n.what,
+                "detail": work.words(n.receipt) if n.receipt else n.what,
                 "last_line": n.how,
             }
             for at, n in notes
@@ -105,7 +115,7 @@ def recap(db: sqlite3.Connection, since: float, world: World, now: float) -> dic
                 "label": n.label,
                 "tool": n.what,
                 "outcome": n.how,
-                "where": n.where,
+                "where": called(PLACES, n.where),
             }
             | {"waited": n.waited}
             for at, n in notes

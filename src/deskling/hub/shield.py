@@ -11,6 +11,7 @@ from deskling.agents import calls
 from deskling.agents.protocol import Heard
 from deskling.core import events as e
 from deskling.core import shield
+from deskling.core.words import phrase
 from deskling.home import Home
 from deskling.hub.hub import Hub
 
@@ -43,6 +44,8 @@ def inspected(hub: Hub, heard: Heard) -> Heard:
 def guarded(home: Home) -> tuple[tuple[str, str], ...]:
     tokens = (glob.escape(home.token.as_posix()), "*/deskling/token", "*/run/hook-token")
     settings = (
-        (p, f"{agent.title}'s permission settings") for agent in agents.every() for p in agent.guarded
+        (p, phrase("{agent}'s permission settings", agent=agent.title))
+        for agent in agents.every()
+        for p in agent.guarded
     )
-    return (*((pattern, "Deskling's token") for pattern in tokens), *settings)
+    return (*((pattern, phrase("Deskling's token")) for pattern in tokens), *settings)

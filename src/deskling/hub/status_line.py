@@ -8,10 +8,12 @@ from aiohttp import web
 from deskling.agents.protocol import Delivery
 from deskling.art.status_line import STYLES, resting, status_line, styled, tmux_line
 from deskling.core.views import HINT_SECONDS
+from deskling.core.words import speaking
 from deskling.errors import DesklingError
 from deskling.far.disk import write_atomically
 from deskling.hub.ears import Ears
 from deskling.hub.hub import Hub
+from deskling.talk import languages
 
 
 async def serve(hub: Hub, ears: Ears, request: web.Request) -> web.Response:
@@ -22,10 +24,12 @@ async def serve(hub: Hub, ears: Ears, request: web.Request) -> web.Response:
     if "agent" in request.query and body.strip():
         heard = ears.hear(request.query["agent"], Delivery(body, event="StatusLine"))
         own = heard.origin.key if heard else ""
-    if style == "tmux":
-        return web.Response(text=tmux_line(hub.scene))
-    session = hub.world.sessions.get(own)
-    line = status_line(hub.scene, own, hint=bool(session and time.time() - session.began < HINT_SECONDS))
+    language, session = hub.language(request.query.get("lang", "")), hub.world.sessions.get(own)
+    scene, _ = hub.scene_in(language)
+    with speaking(languages.catalogue(language)):
+        if style == "tmux":
+            return web.Response(text=tmux_line(scene))
+        line = status_line(scene, own, hint=bool(session and time.time() - session.began < HINT_SECONDS))
     return web.Response(text=styled(line, style))
 
 

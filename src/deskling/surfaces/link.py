@@ -9,10 +9,11 @@ import msgspec
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import ClientConnection
 
-from deskling import client
+from deskling import client, config
 from deskling.core import changes, words
 from deskling.core.commands import Command
 from deskling.core.views import Goodbye, Message, Refusal, Scene
+from deskling.errors import DesklingError
 from deskling.home import Home
 from deskling.talk import languages
 
@@ -24,11 +25,22 @@ class Lost:
 News = Scene | Refusal | Goodbye | Lost
 
 
+def _chosen(home: Home) -> words.Language | None:
+    """For until the hub answers. It is the hub that reports a mistake in the file."""
+    try:
+        language = config.load(home.config)[0].language
+    except DesklingError:
+        return None
+    return None if language == "auto" else language
+
+
 class Link:
     """`tell` is called from the link's own thread."""
 
     def __init__(self, home: Home, tell: Callable[[News], None], name: str) -> None:
-        self._path = f"/v1/stream?surface={quote(name)}&lang={languages.of_system()}"
+        system = languages.of_system()
+        words.use(languages.catalogue(_chosen(home) or system))
+        self._path = f"/v1/stream?surface={quote(name)}&lang={system}"
         self._home, self._tell = home, tell
         self._socket: ClientConnection | None = None
         self._closed = threading.Event()

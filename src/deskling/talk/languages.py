@@ -3,6 +3,7 @@
 import locale
 import os
 import re
+import subprocess
 import sys
 from functools import cache
 from pathlib import Path
@@ -27,7 +28,19 @@ def of_system() -> Language:
         import ctypes
 
         return nearest(locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), ""))
-    return nearest(next(filter(None, map(os.environ.get, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))), ""))
+    named = next(filter(None, map(os.environ.get, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))), "")
+    # Only a terminal sets these on macOS.
+    return nearest(_preferred_on_macos() if not named and sys.platform == "darwin" else named)
+
+
+def _preferred_on_macos() -> str:
+    """`defaults` prints a list such as `("pt-BR", en)`, an entry to a line."""
+    try:
+        command = ["defaults", "read", "-g", "AppleLanguages"]
+        listing = subprocess.run(command, capture_output=True, text=True, timeout=2).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return ",".join(re.findall(r"[\w-]+", listing))
 
 
 @cache

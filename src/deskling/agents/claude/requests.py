@@ -8,17 +8,18 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from deskling.agents.cards import details, diff, fields, unshowable
+from deskling.agents.cards import WHOLE_FILE, details, diff, fields, unshowable
 from deskling.agents.claude.payloads import Payload
 from deskling.agents.protocol import Ask
 from deskling.core.cards import Card, Decision, Kind, Option, Question
+from deskling.core.words import Phrase, marked, phrase, tr
 
 KINDS: dict[str, Kind] = {"AskUserQuestion": "question", "ExitPlanMode": "plan"}
 WHERE = {
-    "session": "for the rest of this session",
-    "localSettings": "in this project, saved in .claude/settings.local.json",
-    "projectSettings": "for everyone in this project, saved in .claude/settings.json",
-    "userSettings": "in all your projects, saved in your settings.json",
+    "session": marked("{rules} for the rest of this session"),
+    "localSettings": marked("{rules} in this project, saved in .claude/settings.local.json"),
+    "projectSettings": marked("{rules} for everyone in this project, saved in .claude/settings.json"),
+    "userSettings": marked("{rules} in all your projects, saved in your settings.json"),
 }
 
 
@@ -74,7 +75,7 @@ def _card(payload: Payload, grants: list[AddRules]) -> Card:
         card = _content(payload.tool_name, rest)
     except (KeyError, msgspec.ValidationError):
         if kind(payload.tool_name) == "question":
-            return Card("absent", "This question has a form that Deskling does not know.")
+            return Card("absent", phrase("This question has a form that Deskling does not know."))
         card = None
     if card is None:
         return fields(given, always)
@@ -100,8 +101,7 @@ def _content(tool: str, rest: dict[str, Any]) -> Card | None:
             )
             return Card("diff", "\n".join(parts), text("file_path"))
         case "Write":
-            whole = (("writes", "the whole file, replacing any that is there"),)
-            return Card("diff", diff("", text("content")), text("file_path"), whole)
+            return Card("diff", diff("", text("content")), text("file_path"), WHOLE_FILE)
         case "ExitPlanMode":
             rest.pop("planFilePath", None)
             return Card("plan", text("plan"))
@@ -139,7 +139,9 @@ def _promise(grants: list[AddRules]) -> str:
     def name(rule: Rule) -> str:
         return rule.toolName if rule.ruleContent is None else f"{rule.toolName}({rule.ruleContent})"
 
-    return "; ".join(f"{', '.join(map(name, grant.rules))} {WHERE[grant.destination]}" for grant in grants)
+    return Phrase(
+        lambda: "; ".join(tr(WHERE[g.destination], rules=", ".join(map(name, g.rules))) for g in grants)
+    )
 
 
 def _reply(payload: Payload, grants: list[AddRules], decision: Decision) -> bytes:

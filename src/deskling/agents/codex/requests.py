@@ -13,13 +13,21 @@ from deskling.agents.cards import details, diff, fields, unshowable
 from deskling.agents.payloads import shaped
 from deskling.agents.protocol import Ask
 from deskling.core.cards import Card, Decision, Kind, Option, Question
+from deskling.core.words import marked, phrase
 
 # The hooks' names for the tools, which both routes use.
 SHELL, PATCH, QUESTION = "Bash", "apply_patch", "request_user_input"
 ROUTING = ("threadId", "turnId", "itemId", "approvalId", "startedAtMs", "availableDecisions")
 # These only restate the command, or suggest rules that a plain allow does not add.
 DERIVED = ("commandActions", "proposedExecpolicyAmendment", "proposedNetworkPolicyAmendments")
-STALE_PROMPT = ("note", "If you answer here, Codex's prompt for a subagent stays up. Close it with Esc.")
+STALE_PROMPT = (
+    phrase("field of a request|note"),
+    phrase("If you answer here, Codex's prompt for a subagent stays up. Close it with Esc."),
+)
+RULE = marked(
+    "commands that start with `{start}`, unsandboxed, in all your projects, "
+    "saved in Codex's rules/default.rules"
+)
 Result = Callable[[Decision], object]
 
 
@@ -115,17 +123,18 @@ def _command(rest: dict[str, Any], offered: list[Any]) -> Asked:
         match offer:
             case {"acceptWithExecpolicyAmendment": {"execpolicy_amendment": [_, *_] as words}}:
                 start = shlex.join(shaped(words, list[str]))
-                always = f"commands that start with `{start}`, unsandboxed, in all your projects"
-                card = replace(card, always=f"{always}, saved in Codex's rules/default.rules")
+                card = replace(card, always=phrase(RULE, start=start))
                 return Asked("permission", SHELL, card, _verdict(offer))
     return Asked("permission", SHELL, card, _verdict(None))
 
 
 def _files(rest: dict[str, Any], changes: list[Change]) -> Asked:
     if not changes:
-        return Asked("permission", PATCH, Card("absent", "Codex did not say what it would change."))
-    subject = changes[0].path if len(changes) == 1 else f"{len(changes)} files"
-    always = "" if rest.get("grantRoot") else "any change to these files, for the rest of this session"
+        return Asked("permission", PATCH, Card("absent", phrase("Codex did not say what it would change.")))
+    subject = changes[0].path if len(changes) == 1 else phrase("{n} files", n=len(changes))
+    always = (
+        "" if rest.get("grantRoot") else phrase("any change to these files, for the rest of this session")
+    )
     card = Card("diff", "\n".join(map(_diff, changes)), subject, details(rest), always=always)
     return Asked("permission", PATCH, card, _verdict("acceptForSession"))
 

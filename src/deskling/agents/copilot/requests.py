@@ -10,6 +10,7 @@ from deskling.agents.protocol import Ask
 from deskling.core import events as e
 from deskling.core.cards import Card, Decision
 from deskling.core.text import one_line
+from deskling.core.words import phrase
 
 TOOLS = {"shell": "bash", "write": "edit", "read": "view", "url": "web_fetch"}
 NOTIFIED_TOOLS = {"Run command": "bash", "Edit file": "edit", "Path permission needed": "path access"}
@@ -28,7 +29,7 @@ def notified(key: str, request: str, payload: Payload) -> tuple[e.RequestOpened,
         tool, subject, card = (
             "ask_user",
             "ask_user",
-            Card("absent", "Copilot asks a question in its terminal."),
+            Card("absent", phrase("Copilot asks a question in its terminal.")),
         )
     else:
         tool = NOTIFIED_TOOLS.get(lead, "a tool")
@@ -80,7 +81,11 @@ def asked(key: str, request: str, data: Data, subagent: str) -> tuple[e.RequestO
 def _card(data: Data) -> Card:
     given = data.permissionRequest
     # Only the prompt says that a call reaches outside the project.
-    reach = {"access to": data.promptRequest["paths"]} if "paths" in data.promptRequest else {}
+    reach: dict[str, Any] = (
+        {phrase("field of a request|access to"): data.promptRequest["paths"]}
+        if "paths" in data.promptRequest
+        else {}
+    )
 
     def rest(*shown: str) -> tuple[tuple[str, str], ...]:
         return details({k: v for k, v in given.items() if k not in DERIVED and k not in shown} | reach)

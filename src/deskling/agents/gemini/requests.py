@@ -11,6 +11,7 @@ from deskling.agents.gemini.payloads import Server
 from deskling.agents.protocol import Ask
 from deskling.core.cards import Card, Kind, Option, Question
 from deskling.core.session import Call
+from deskling.core.words import phrase
 
 SHELL = "run_shell_command"
 KINDS: dict[str, Kind] = {"ask_user": "question", "exit_plan_mode": "plan"}
@@ -97,7 +98,7 @@ def _card(asked: dict[str, Any], given: dict[str, Any]) -> Card:
             try:
                 return _questions(msgspec.convert(given.get("questions"), list[Asked]))
             except msgspec.ValidationError:
-                return Card("absent", "This question can be read only in the terminal.")
+                return Card("absent", phrase("This question can be read only in the terminal."))
     said = {name: value for name, value in asked.items() if name != "type"}
     return fields({**said, "input": given} if given else said)
 

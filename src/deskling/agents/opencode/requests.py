@@ -13,6 +13,7 @@ from deskling.agents.cards import details, fields, unshowable
 from deskling.agents.opencode.payloads import Properties
 from deskling.agents.protocol import Ask
 from deskling.core.cards import Card, Decision, Option, Question
+from deskling.core.words import Phrase, phrase, tr
 
 PATCH_HEAD = re.compile(r"\AIndex: .*\n=+\n--- .*\n\+\+\+ .*\n")
 
@@ -53,7 +54,7 @@ def _card(request: Properties, given: Any) -> Card:
             subject = known.pop("description") if isinstance(known.get("description"), str) else ""
             return Card("command", command, subject, details(known))
     if given is None and not request.metadata and request.patterns in ([], ["*"]):
-        return Card("absent", "opencode did not say what this tool was given.")
+        return Card("absent", phrase("opencode did not say what this tool was given."))
     patterns = None if request.patterns == ["*"] else request.patterns
     shown = {"patterns": patterns, "about": request.metadata, "input": given}
     return fields({name: value for name, value in shown.items() if value})
@@ -71,12 +72,20 @@ def _patch(file: Patched) -> str:
 def _promise(request: Properties) -> str:
     if not request.always:
         return ""
-    patterns = " or ".join(f"`{pattern}`" for pattern in request.always)
-    what = f"every {request.permission} request" + (
-        "" if "*" in request.always else f" that matches {patterns}"
-    )
+    patterns = Phrase(lambda: tr("between patterns| or ").join(f"`{pattern}`" for pattern in request.always))
     # opencode puts these grants after the user's own rules, and the last match wins.
-    return f"{what}, even one that your rules deny, in all of this folder's sessions until opencode restarts"
+    if "*" in request.always:
+        return phrase(
+            "every {kind} request, even one that your rules deny, "
+            "in all of this folder's sessions until opencode restarts",
+            kind=request.permission,
+        )
+    return phrase(
+        "every {kind} request that matches {patterns}, even one that your rules deny, "
+        "in all of this folder's sessions until opencode restarts",
+        kind=request.permission,
+        patterns=patterns,
+    )
 
 
 def _permit(decision: Decision) -> bytes:
@@ -96,7 +105,7 @@ def question(request: Properties) -> Ask:
         asked = []
     # A decision names each answer by its question's text.
     if not asked or len({q.question for q in asked}) < len(asked):
-        return Ask(Card("absent", "This question has a form that Deskling does not know."))
+        return Ask(Card("absent", phrase("This question has a form that Deskling does not know.")))
     questions = tuple(Question(q.question, q.options, q.multiple) for q in asked)
     return Ask(Card("question", questions=questions), partial(_answer, questions))
 

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from deskling.agents.cards import details, diff, fields, unshowable
+from deskling.agents.cards import WHOLE_FILE, details, diff, fields, unshowable
 from deskling.core.cards import Card, Decision, Kind, Option, Question
 
 # The client ignores a hook's allow for these, and asks in the terminal anyway.
@@ -52,8 +52,7 @@ def _content(tool: str, rest: dict[str, Any]) -> Card | None:
         case "edit":
             return Card("diff", diff(text("old_string"), text("new_string")), text("file_path"))
         case "write_file":
-            whole = (("writes", "the whole file, replacing any that is there"),)
-            return Card("diff", diff("", text("content")), text("file_path"), whole)
+            return Card("diff", diff("", text("content")), text("file_path"), WHOLE_FILE)
         case "exit_plan_mode":
             return Card("plan", text("plan"))
         case "ask_user_question":

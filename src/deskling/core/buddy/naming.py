@@ -2,6 +2,7 @@
 
 from deskling.core.buddy.traits import Stat, Traits
 from deskling.core.chance import Dice
+from deskling.core.words import marked, tr
 
 # The buddy answers to its name in a prompt, so none of these pairs makes a word that a programmer types.
 STARTS = (
@@ -11,47 +12,47 @@ STARTS = (
 ENDS = ("kin", "let", "sy", "bo", "wick", "do", "zel", "pip", "lo", "bee", "ton", "mo")
 STRENGTHS: dict[Stat, tuple[str, ...]] = {
     "debugging": (
-        "Reads stack traces from the bottom up",
-        "Can smell an off-by-one from across the desk",
-        "Trusts no bug that it has not reproduced twice",
+        marked("Reads stack traces from the bottom up"),
+        marked("Can smell an off-by-one from across the desk"),
+        marked("Trusts no bug that it has not reproduced twice"),
     ),
     "patience": (
-        "Would watch a progress bar all day",
-        "Has never once asked if the build is done",
-        "Finds a slow test suite restful",
+        marked("Would watch a progress bar all day"),
+        marked("Has never once asked if the build is done"),
+        marked("Finds a slow test suite restful"),
     ),
     "chaos": (
-        "Wants to know what the big red button does",
-        "Thinks Friday is a fine day to deploy",
-        "Dances whenever something compiles",
+        marked("Wants to know what the big red button does"),
+        marked("Thinks Friday is a fine day to deploy"),
+        marked("Dances whenever something compiles"),
     ),
     "wisdom": (
-        "Knows that the best fix is often a deletion",
-        "Has read the manual, even the appendix",
-        "Asks the one question that ends the meeting",
+        marked("Knows that the best fix is often a deletion"),
+        marked("Has read the manual, even the appendix"),
+        marked("Asks the one question that ends the meeting"),
     ),
     "snark": (
-        "Has opinions about your variable names",
-        "Keeps count of your temporary fixes",
-        "Can raise an eyebrow without owning one",
+        marked("Has opinions about your variable names"),
+        marked("Keeps count of your temporary fixes"),
+        marked("Can raise an eyebrow without owning one"),
     ),
 }
 FAILINGS: dict[Stat, tuple[str, ...]] = {
-    "debugging": ("blames every bug on the moon", "takes error messages for poetry"),
-    "patience": ("can't sit through a spinner", "starts to wriggle after three seconds"),
-    "chaos": ("faints at a force push", "needs a lie-down after any surprise"),
-    "wisdom": ("believes every comment it reads", "learns each lesson afresh on Monday"),
-    "snark": ("is too kind to mention it", "apologises to the linter"),
+    "debugging": (marked("blames every bug on the moon"), marked("takes error messages for poetry")),
+    "patience": (marked("can't sit through a spinner"), marked("starts to wriggle after three seconds")),
+    "chaos": (marked("faints at a force push"), marked("needs a lie-down after any surprise")),
+    "wisdom": (marked("believes every comment it reads"), marked("learns each lesson afresh on Monday")),
+    "snark": (marked("is too kind to mention it"), marked("apologises to the linter")),
 }
 HABITS = (
-    "Collects stray semicolons.",
-    "Naps on the warm side of the laptop.",
-    "Hums along with the fan.",
-    "Is saving up for a second monitor.",
-    "Waves at the pointer when it goes by.",
-    "Keeps a crumb under the space bar for later.",
-    "Is a little afraid of the Caps Lock key.",
-    "Dreams in green ticks.",
+    marked("Collects stray semicolons."),
+    marked("Naps on the warm side of the laptop."),
+    marked("Hums along with the fan."),
+    marked("Is saving up for a second monitor."),
+    marked("Waves at the pointer when it goes by."),
+    marked("Keeps a crumb under the space bar for later."),
+    marked("Is a little afraid of the Caps Lock key."),
+    marked("Dreams in green ticks."),
 )
 
 
@@ -62,4 +63,6 @@ def name(traits: Traits) -> str:
 
 def personality(traits: Traits) -> str:
     dice = Dice.of(traits.seed, "personality")
-    return f"{dice.pick(STRENGTHS[traits.peak])}, but {dice.pick(FAILINGS[traits.low])}. {dice.pick(HABITS)}"
+    parts = dice.pick(STRENGTHS[traits.peak]), dice.pick(FAILINGS[traits.low]), dice.pick(HABITS)
+    strength, failing, habit = map(tr, parts)
+    return tr("{strength}, but {failing}. {habit}", strength=strength, failing=failing, habit=habit)

@@ -1,11 +1,13 @@
 """All that is stored of a buddy, and the levels that it earns."""
 
+from functools import partial
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from deskling.core.buddy import naming
 from deskling.core.buddy.traits import Traits, traits_of
+from deskling.core.words import Phrase, speaking, worded
 
 TOKENS_A_LEVEL = 50_000
 LONGEST_NAME = 24
@@ -23,10 +25,17 @@ class Buddy(Struct, frozen=True):
     def traits(self) -> Traits:
         return traits_of(self.identity)
 
+    @property
+    def described(self) -> str:
+        """Its personality for the reader. One that the user has written is theirs, and stays as it is."""
+        born = Phrase(partial(naming.personality, self.traits))
+        return worded(born) if born == self.personality else self.personality
+
 
 def hatched_from(identity: str, now: float) -> Buddy:
     traits = traits_of(identity)
-    return Buddy(identity, naming.name(traits), naming.personality(traits), now)
+    with speaking({}):
+        return Buddy(identity, naming.name(traits), naming.personality(traits), now)
 
 
 def level(earned: int) -> int:

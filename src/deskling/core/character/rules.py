@@ -9,6 +9,7 @@ from deskling.core.buddy.life import Announcement
 from deskling.core.chance import Dice
 from deskling.core.character import effects
 from deskling.core.character.speech import reading_time
+from deskling.core.words import phrase
 from deskling.core.world import World
 
 AFTER_A_DRAG = 0.6
@@ -19,7 +20,7 @@ MOST_WAITING = 3  # past this many, each gets only its share of the minute
 
 def objection(world: World, event: e.Event) -> str | None:
     if isinstance(event, e.Performed) and effects.asking(world):
-        return "A request is open, and nothing may cover its card. Answer it first."
+        return phrase("A request is open, and nothing may cover its card. Answer it first.")
     return None
 
 

@@ -9,8 +9,8 @@ from deskling.core.buddy.mood import Clock
 from deskling.core.buddy.record import level
 from deskling.core.character import antics, presence
 from deskling.core.character.script import Script
+from deskling.core.names import THINGS, called
 from deskling.core.views import PetView, Speech
-from deskling.core.words import tr
 from deskling.core.world import BUDDY, World
 
 SMALL_TALK_EVERY = {"calm": 1800, "lively": 180}
@@ -39,7 +39,9 @@ def remark(world: World, script: Script, pets: Mapping[str, PetView], clock: Clo
         values = {
             "name": world.buddy.name if world.buddy else "Deskling",
             "level": level(world.earned),
-            "thing": tr(said.thing) if said.occasion in ("fed", "found", "unlocked") else said.thing,
+            "thing": called(THINGS, said.thing)
+            if said.occasion in ("fed", "found", "unlocked")
+            else said.thing,
             "summary": labels.summary([s for s in world.sessions.values() if world.shows(s)]),
         }
         text = script.line(world, said.pet, said.occasion, said.turn, values)

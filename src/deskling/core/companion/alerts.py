@@ -7,14 +7,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from deskling.core.buddy.mood import Clock
 from deskling.core.cards import Card
 from deskling.core.companion.work import located
+from deskling.core.names import LOOKS, called
 from deskling.core.session import Call, Request, Session
 from deskling.core.text import one_line
 from deskling.core.views import Alert
+from deskling.core.words import marked, tr, worded
 from deskling.core.world import World
 
 JUST_DISTURBED = 60.0
 MOST_NAMED = 3
-HARD_TO_UNDO = "Its request may be hard to undo."
+HARD_TO_UNDO = marked("Its request may be hard to undo.")
 Place = tuple[str, bool, str]  # a path, with whose it is: its host, and whether it came with no token
 
 
@@ -31,7 +33,11 @@ def risks(world: World, s: Session, cards: Mapping[str, Card]) -> tuple[Alert, .
     texts = [
         text for id in risky if id in cards and not world.settings.privacy for text in cards[id].warnings
     ]
-    return (Alert("shield", "risky request", " ".join(texts[:2]) or HARD_TO_UNDO),) if risky else ()
+    return (
+        (Alert("shield", tr("risky request"), " ".join(map(worded, texts[:2])) or tr(HARD_TO_UNDO)),)
+        if risky
+        else ()
+    )
 
 
 class Collisions:
@@ -57,10 +63,11 @@ class Collisions:
         found = self._caused(s, self._editing.get(s.key, set()), any(d.key == s.key for d in disturbers))
         if disturbers and any(worker.key == s.key for worker in self._workers[_tree(s)]):
             for other in _others(s, disturbers):
-                text = (
-                    f"{_named(self._world, other)} resets, stashes or switches branch in this working tree."
+                text = tr(
+                    "{session} resets, stashes or switches branch in this working tree.",
+                    session=_named(self._world, other),
                 )
-                found.append(Alert("collision", "tree changing", text))
+                found.append(Alert("collision", tr("tree changing"), text))
         return tuple(found)
 
     def on_card(self, s: Session, request: Request) -> tuple[str, ...]:
@@ -117,36 +124,49 @@ def _disturbing(s: Session, clock: Clock) -> bool:
 
 
 def _named(world: World, s: Session) -> str:
-    name = world.pets[s.pet].name or f"The {world.worn_by(world.pets[s.pet])}'s session"
+    name = world.pets[s.pet].name or tr(
+        "The {look}'s session", look=called(LOOKS, world.worn_by(world.pets[s.pet]))
+    )
     return f"{name} ({', '.join(filter(None, (s.origin.agent, s.origin.project.name)))})"
 
 
 def _same_file(world: World, other: Session, paths: set[str]) -> Alert:
     name = one_line(posixpath.basename(min(paths)), 60)
-    more = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
-    return Alert("collision", f"shared {name}", f"{_named(world, other)} has been editing {name}{more} too.")
+    session, more = _named(world, other), len(paths) - 1
+    text = tr("{session} has been editing {file} too.", session=session, file=name)
+    if more:
+        text = tr("{session} has been editing {file} and {n} more too.", session=session, file=name, n=more)
+    return Alert("collision", tr("shared {file}", file=name), text)
 
 
 def _disturbs(world: World, other: Session) -> Alert:
-    text = f"{_named(world, other)} is at work in the tree that this resets, stashes or switches."
-    return Alert("collision", "shared tree", text)
+    text = tr(
+        "{session} is at work in the tree that this resets, stashes or switches.",
+        session=_named(world, other),
+    )
+    return Alert("collision", tr("shared tree"), text)
 
 
 def _sniffed(world: World, s: Session) -> Iterator[Alert]:
     times = max(s.work.failing.values(), default=0)
     if times >= world.tuning.skills.loop_after and s.state in ("working", "needs_you"):
-        yield Alert("sniff", "in a loop?", f"One command has failed {times} times. It may need a hint.")
+        yield Alert(
+            "sniff", tr("in a loop?"), tr("One command has failed {n} times. It may need a hint.", n=times)
+        )
     if s.unsure:
-        yield Alert("sniff", "gone quiet", "Nothing has been heard for a long time. Look at its terminal.")
+        yield Alert(
+            "sniff", tr("gone quiet"), tr("Nothing has been heard for a long time. Look at its terminal.")
+        )
 
 
 def _low(world: World, s: Session) -> Iterator[Alert]:
     low = world.tuning.skills.low_health
     if s.context and s.context.left < low:
-        left = f"{'About ' if s.context.estimated else ''}{s.context.left}% of its context is left."
-        yield Alert(
-            "heal", f"context {s.context.left}%", f"{left} Compact it, or start anew after this task."
-        )
+        n = s.context.left
+        text = tr("{n}% of its context is left. Compact it, or start anew after this task.", n=n)
+        if s.context.estimated:
+            text = tr("About {n}% of its context is left. Compact it, or start anew after this task.", n=n)
+        yield Alert("heal", tr("context {n}%", n=n), text)
     if s.quota is not None and s.quota < low:
-        advice = "Keep it for what matters, or use a smaller model."
-        yield Alert("heal", f"quota {s.quota}%", f"{s.quota}% of your quota is left. {advice}")
+        text = tr("{n}% of your quota is left. Keep it for what matters, or use a smaller model.", n=s.quota)
+        yield Alert("heal", tr("quota {n}%", n=s.quota), text)

@@ -6,6 +6,8 @@ from typing import Literal
 from msgspec import Struct
 
 from deskling.core.companion.tuning import Tuning
+from deskling.core.names import MODES, called
+from deskling.core.words import marked, tr
 
 Intent = Literal["scripted", "assist", "follow", "pickup", "idle"]
 Mode = Literal["follow", "assist", "collect", "stay"]
@@ -14,6 +16,11 @@ ALLOWS: dict[Mode, tuple[Intent, ...]] = {
     "assist": ("assist",),
     "collect": ("pickup",),
     "stay": (),
+}
+HELD_BACK: dict[Intent, str] = {
+    "assist": marked("Its mode is {mode}, or it would assist."),
+    "follow": marked("Its mode is {mode}, or it would follow."),
+    "pickup": marked("Its mode is {mode}, or it would pickup."),
 }
 
 
@@ -34,16 +41,20 @@ class Choice(Struct, frozen=True):
 
 def choose(senses: Senses, mode: Mode, tuning: Tuning) -> Choice:
     if senses.scripted:
-        return Choice("scripted", "A scene is playing.")
+        return Choice("scripted", tr("A scene is playing."))
     wishes: tuple[tuple[Intent, bool, str], ...] = (
-        ("assist", senses.fetching, "A request is waiting for you."),
-        ("assist", senses.health < tuning.skills.low_health and senses.skill_ready, "Health is low."),
-        ("follow", senses.called and senses.distance > tuning.follow.leash, "It has something to show you."),
-        ("pickup", senses.loot <= tuning.loot.near, "Loot is near."),
+        ("assist", senses.fetching, tr("A request is waiting for you.")),
+        ("assist", senses.health < tuning.skills.low_health and senses.skill_ready, tr("Health is low.")),
+        (
+            "follow",
+            senses.called and senses.distance > tuning.follow.leash,
+            tr("It has something to show you."),
+        ),
+        ("pickup", senses.loot <= tuning.loot.near, tr("Loot is near.")),
     )
     wished = [Choice(intent, reason) for intent, holds, reason in wishes if holds]
     if allowed := [choice for choice in wished if choice.intent in ALLOWS[mode]]:
         return allowed[0]
     return Choice(
-        "idle", f"Its mode is {mode}, or it would {wished[0].intent}." if wished else "All is quiet."
+        "idle", tr(HELD_BACK[wished[0].intent], mode=called(MODES, mode)) if wished else tr("All is quiet.")
     )

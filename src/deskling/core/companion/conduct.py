@@ -11,6 +11,7 @@ from deskling.core.companion.brain import Senses, choose
 from deskling.core.companion.keep import FOOD, HATS
 from deskling.core.companion.motion import Slot
 from deskling.core.views import CompanionView, PetView, SessionView
+from deskling.core.words import tr
 from deskling.core.world import BUDDY, World
 
 HATCHING = 3.0
@@ -94,12 +95,14 @@ def _why_at_home(world: World, pet: PetView) -> str:
     if not pet.waiting:
         return ""
     if summons.comes_at(world, pet.id) < inf:
-        return "It gives you a moment before it comes."
-    if settings.do_not_disturb or settings.preset == "still":
-        return f"It stays: {'do not disturb is on' if settings.do_not_disturb else 'the preset is still'}."
+        return tr("It gives you a moment before it comes.")
+    if settings.do_not_disturb:
+        return tr("It stays: do not disturb is on.")
+    if settings.preset == "still":
+        return tr("It stays: the preset is still.")
     if settings.preset == "calm" and not world.sessions[pet.sessions[0]].requests:
-        return "In the calm preset only a request brings it."
-    return "Another pet is ahead of it in the queue."
+        return tr("In the calm preset only a request brings it.")
+    return tr("Another pet is ahead of it in the queue.")
 
 
 def companion_view(world: World) -> CompanionView:

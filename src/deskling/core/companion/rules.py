@@ -8,6 +8,7 @@ from deskling.core.buddy import rules as buddy
 from deskling.core.companion import rewards, skills, summons
 from deskling.core.companion.brain import ALLOWS
 from deskling.core.companion.keep import FOOD, OWN, Companion
+from deskling.core.words import phrase
 from deskling.core.world import BUDDY, World
 
 CHEWING = 2.0  # a second click this soon is the same meal
@@ -18,17 +19,17 @@ def objection(world: World, event: e.Event) -> str | None:
     keep = world.keep
     match event:
         case e.Fed() if not any(keep.bag.get(item) for item in FOOD):
-            return "There is no food in the bag. Finished turns and commits drop some."
+            return phrase("There is no food in the bag. Finished turns and commits drop some.")
         case e.Taken() if any(d.id == event.drop and d.item in FOOD for d in keep.ground) and rewards.is_full(
             world
         ):
-            return "The bag is full. Feeding your pet makes room."
+            return phrase("The bag is full. Feeding your pet makes room.")
         case e.Switched() if event.to not in keep.met:
-            return f"You have not met that one. You have: {', '.join(keep.met)}."
+            return phrase("You have not met that one. You have: {names}.", names=", ".join(keep.met))
         case e.LookChosen() | e.ProjectLookChosen() if event.look and not world.has_look(event.look):
-            return "There is no such look. `deskling look list` names them."
+            return phrase("There is no such look. `deskling look list` names them.")
         case e.Worn() if event.hat != "none" and event.hat not in keep.companion.unlocked:
-            return "Your bond has not unlocked that one."
+            return phrase("Your bond has not unlocked that one.")
     return None
 
 

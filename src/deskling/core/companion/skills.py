@@ -11,9 +11,10 @@ from deskling.core.companion.brain import ALLOWS, Mode
 from deskling.core.companion.tuning import SkillName, Tuning
 from deskling.core.session import Attempt, Request, Session
 from deskling.core.views import Alert
+from deskling.core.words import marked, tr
 from deskling.core.world import World
 
-CAREFUL = "Read this one carefully."
+CAREFUL = marked("Read this one carefully.")
 
 
 def hindrance(
@@ -42,22 +43,20 @@ def attempted(world: World, s: Session, now: float) -> World:
 def _attempted(world: World, s: Session, collisions: tuple[Alert, ...], now: float) -> World:
     if not world.shows(s):
         return world
-    due: dict[SkillName, tuple[str, str]] = {}
+    due: dict[SkillName, str] = {}
     for alert in alerts.alerts(world, s, collisions):
         # Health falls all the time, so only each further tenth is news.
-        due.setdefault(
-            alert.skill, (f"{alerts.health(s) // 10}" if alert.skill == "heal" else alert.text, alert.text)
-        )
+        due.setdefault(alert.skill, f"{alerts.health(s) // 10}" if alert.skill == "heal" else alert.text)
     if risky := [request.id for request in s.requests if request.risky]:
-        due["shield"] = (risky[-1], CAREFUL)
-    for skill, (occasion, text) in due.items():
+        due["shield"] = risky[-1]
+    for skill, occasion in due.items():
         last, keep = s.attempts.get(skill, Attempt()), world.keep
         if last.occasion == occasion:
             continue
         energy = keep.companion.energy_now(world.tuning, now)
         since = now - last.fired if last.fired else inf
         why_not = hindrance(skill, mode=keep.mode, energy=energy, since_fired=since, tuning=world.tuning)
-        attempt = Attempt(occasion, text, now, why_not or "", last.fired if why_not else now)
+        attempt = Attempt(occasion, now, why_not or "", last.fired if why_not else now)
         if not why_not:
             spent = keep.companion.with_energy(-world.tuning.skills.cost, world.tuning, now)
             world = replace(world, keep=keep.with_companion(spent).counting(skill))
@@ -79,14 +78,14 @@ def out_of_reach(world: World, s: Session, skill: SkillName, now: float) -> Worl
 def acting(world: World, s: Session, told: tuple[Alert, ...], clock: Clock) -> tuple[SkillName, str] | None:
     """The skill that its pet is acting out, with its words. It stops once it is no longer true."""
     playing = [
-        (skill, attempt)
+        skill
         for skill, attempt in s.attempts.items()
         if skill != "call" and not attempt.why_not and clock.within(attempt.at, world.tuning.skills.acting)
     ]
     if not playing or world.hushed(s):
         return None
-    true = {alert.skill for alert in told}
-    return next(((skill, attempt.text) for skill, attempt in playing if skill in true), None)
+    true = {alert.skill: tr(CAREFUL) if alert.skill == "shield" else alert.text for alert in reversed(told)}
+    return next(((skill, true[skill]) for skill in playing if skill in true), None)
 
 
 def call_at(world: World, request: Request) -> float | None:
@@ -106,7 +105,7 @@ def called(world: World, s: Session, now: float) -> World:
         fired = s.attempts.get("call", Attempt()).fired if why_not else now
         attempts = {
             **s.attempts,
-            "call": Attempt(request.id, ("a sound", "a notification")[stage - 1], now, why_not, fired),
+            "call": Attempt(request.id, now, why_not, fired),
         }
         s = replace(s, requests=tuple(raised if r is request else r for r in s.requests), attempts=attempts)
         world = world.with_session(s)

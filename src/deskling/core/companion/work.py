@@ -8,13 +8,37 @@ from msgspec.structs import replace
 
 from deskling.core import events as e
 from deskling.core.session import Call, Session, Work
-from deskling.core.text import count, duration
+from deskling.core.text import duration
 from deskling.core.views import Receipt
+from deskling.core.words import marked, tr
 
-UNKNOWN = {
-    "": "no test run seen",
-    "ran": "tests ran, result unseen",
-    "unclear": "tests or a step before failed",
+# With no edit seen, with the last edit before the tests, and with an edit since.
+TESTS = {
+    "passed": (
+        marked("tests passed"),
+        marked("tests passed after the last edit"),
+        marked("tests passed, but before the last edit"),
+    ),
+    "failed": (
+        marked("tests failed"),
+        marked("tests failed after the last edit"),
+        marked("tests failed, but before the last edit"),
+    ),
+    "ran": (
+        marked("tests ran, result unseen"),
+        marked("tests ran, result unseen after the last edit"),
+        marked("tests ran, result unseen, but before the last edit"),
+    ),
+    "unclear": (
+        marked("tests or a step before failed"),
+        marked("tests or a step before failed after the last edit"),
+        marked("tests or a step before failed, but before the last edit"),
+    ),
+}
+GLANCES = {
+    "passed": marked("tests passed"),
+    "failed": marked("tests FAILED"),
+    "unclear": marked("checks FAILED"),
 }
 MOST_FILES = 200
 MOST_COMMANDS = 20
@@ -98,20 +122,24 @@ def receipt(s: Session, private: bool) -> Receipt | None:
 
 def words(receipt: Receipt) -> str:
     """Such as "tests passed after the last edit · edited a.py, b.py · took 3 min"."""
-    names = ", ".join(map(posixpath.basename, receipt.files))
-    edited = f"edited {names if len(names) <= 40 else count(len(receipt.files), 'file')}"
-    tests = UNKNOWN.get(receipt.tests)
-    tests = tests or f"tests {receipt.tests}"
-    if receipt.tests and receipt.files:
-        tests += ", but before the last edit" if receipt.edited_since else " after the last edit"
-    took = "start not seen" if receipt.seconds is None else f"took {duration(receipt.seconds)}"
-    return " · ".join([tests, edited if receipt.files else "no edits seen", took])
+    tests = tr("no test run seen")
+    if receipt.tests:
+        tests = tr(TESTS[receipt.tests][1 + receipt.edited_since if receipt.files else 0])
+    took = (
+        tr("start not seen") if receipt.seconds is None else tr("took {time}", time=duration(receipt.seconds))
+    )
+    return " · ".join([tests, _edited(receipt.files), took])
+
+
+def _edited(files: tuple[str, ...]) -> str:
+    names = ", ".join(map(posixpath.basename, files))
+    if len(names) <= 40:
+        return tr("edited {names}", names=names) if files else tr("no edits seen")
+    return tr("edited 1 file") if len(files) == 1 else tr("edited {n} files", n=len(files))
 
 
 def glance(receipt: Receipt) -> str:
     """The one thing to know before trusting it, if anything was seen."""
-    if receipt.files and (not receipt.tests or receipt.edited_since):
-        return f"{count(len(receipt.files), 'file')}, no test seen"
-    return {"passed": "tests passed", "failed": "tests FAILED", "unclear": "checks FAILED"}.get(
-        receipt.tests, ""
-    )
+    if (n := len(receipt.files)) and (not receipt.tests or receipt.edited_since):
+        return tr("1 file, no test seen") if n == 1 else tr("{n} files, no test seen", n=n)
+    return tr(GLANCES[receipt.tests]) if receipt.tests in GLANCES else ""

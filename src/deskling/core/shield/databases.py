@@ -7,26 +7,35 @@ from deskling.core.shield.calls import Call
 from deskling.core.shield.downloads import INTERPRETERS
 from deskling.core.shield.paths import Surroundings
 from deskling.core.text import one_line
+from deskling.core.words import marked, phrase
 
 SQL_CLIENTS = {"psql", "pgcli", "mysql", "mariadb", "mycli", "sqlite", "sqlite3", "duckdb", "sqlcmd"} | {
     *("clickhouse", "clickhouse-client", "cockroach", "cqlsh", "snowsql", "bq", "wrangler", "turso")
 }
-KINDS = ("table", "database", "schema", "keyspace", "column")
+DROPS = {
+    "table": marked("Drops the table {name}."),
+    "database": marked("Drops the database {name}."),
+    "schema": marked("Drops the schema {name}."),
+    "keyspace": marked("Drops the keyspace {name}."),
+    "column": marked("Drops the column {name}."),
+}
 INERT = re.compile(r"'[^']*'|--\s[^\n]*|/\*[^*]*\*/")
 EXECUTED = re.compile(r"""\.(?:execute|executescript|exec|query)\(\s*(['"`])(.{1,500}?)\1""")
 NAME = r"(?P<name>[\w.$\"`\[\]-]++)"
 EXISTING = rf"\s+(?:if\s+exists\s+)?{NAME}"
 SQL = {
-    **{rf"\bdrop\s+{kind}{EXISTING}": f"Drops the {kind} {{}}." for kind in KINDS},
-    rf"\btruncate\s+(?:table\s+)?(?:only\s+)?{NAME}": "Deletes every row of {}.",
-    rf"\bdelete\s+from\s+{NAME}\s*+(?:where\s+(?:1\s*=\s*1|true)\s*)?(?:;|$)": "Deletes every row of {}.",
+    **{rf"\bdrop\s+{kind}{EXISTING}": sentence for kind, sentence in DROPS.items()},
+    rf"\btruncate\s+(?:table\s+)?(?:only\s+)?{NAME}": marked("Deletes every row of {name}."),
+    rf"\bdelete\s+from\s+{NAME}\s*+(?:where\s+(?:1\s*=\s*1|true)\s*)?(?:;|$)": marked(
+        "Deletes every row of {name}."
+    ),
 }
 MONGO = {
-    r"\bdropDatabase\(": "Drops the database.",
-    r"\b(?P<name>\w++)['\")]{0,2}\.drop\(": "Drops the collection {}.",
-    r"\b(?P<name>\w++)\.(?:deleteMany|remove)\(\s*\{\s*\}": "Deletes every document in {}.",
+    r"\bdropDatabase\(": marked("Drops the database."),
+    r"\b(?P<name>\w++)['\")]{0,2}\.drop\(": marked("Drops the collection {name}."),
+    r"\b(?P<name>\w++)\.(?:deleteMany|remove)\(\s*\{\s*\}": marked("Deletes every document in {name}."),
 }
-REDIS = {r"(?m)^flush(?:all|db)\b": "Deletes every key in the database."}
+REDIS = {r"(?m)^flush(?:all|db)\b": marked("Deletes every key in the database.")}
 DIALECTS = dict.fromkeys(SQL_CLIENTS, SQL) | {
     "mongo": MONGO,
     "mongosh": MONGO,
@@ -47,4 +56,4 @@ def statements(call: Call, _: Surroundings) -> Iterator[str]:
         text = INERT.sub(" ", text) if dialect is SQL else text
         for pattern, sentence in dialect.items():
             for match in re.finditer(pattern, text, re.IGNORECASE):
-                yield sentence.format(one_line(match.groupdict().get("name", "").strip('"`'), 60))
+                yield phrase(sentence, name=one_line(match.groupdict().get("name", "").strip('"`'), 60))

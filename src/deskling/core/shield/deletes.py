@@ -8,6 +8,7 @@ from deskling.core.shield.options import options
 from deskling.core.shield.paths import Place, Surroundings
 from deskling.core.shield.words import unknown
 from deskling.core.text import one_line
+from deskling.core.words import marked, phrase
 
 # `rm -rf` is often given plain files, which are no worse off than without `-r`.
 ONE_FILE = re.compile(
@@ -28,6 +29,8 @@ FORMATTERS = {
     "sgdisk",
     "parted",
 }
+NEW_PERMISSIONS = marked("Changes the permissions of everything in {place}.")
+NEW_OWNER = marked("Changes the owner of everything in {place}.")
 RSYNC_VALUED = "-e --rsh --exclude --include --exclude-from --filter -f"
 
 
@@ -44,7 +47,7 @@ def deletes(call: Call, around: Surroundings) -> Iterator[str]:
                 place = Place(path, call.folder, around)
                 yield from removal(place, recursive or (bool(origin) and unknown(path)))
                 if call.name == "shred" and not place.disposable and not DISK.match(place.path):
-                    yield f"Overwrites {place} beyond recovery."
+                    yield phrase("Overwrites {place} beyond recovery.", place=place)
     elif call.name == "find" and "-delete" in call.args:
         for path in found(call.args):
             yield from removal(Place(path, call.folder, around), recursive=True)
@@ -52,7 +55,10 @@ def deletes(call: Call, around: Surroundings) -> Iterator[str]:
         target = given.operands[-1]
         place = Place(target.partition(":")[2] or target, call.folder, around)
         if any(flag.startswith("--del") for flag in given.flags) and (":" in target or not place.disposable):
-            yield f"Deletes whatever in {one_line(target) if ':' in target else place} is not in the source."
+            yield phrase(
+                "Deletes whatever in {name} is not in the source.",
+                name=one_line(target) if ":" in target else place,
+            )
 
 
 def removal(place: Place, recursive: bool) -> Iterator[str]:
@@ -60,22 +66,28 @@ def removal(place: Place, recursive: bool) -> Iterator[str]:
         return
     root, searched, pattern = place.path.partition("**/")
     if PIPED in place.path:
-        yield "Deletes every file in a list that is only known when it runs."
+        yield phrase("Deletes every file in a list that is only known when it runs.")
     elif searched:
-        what = "files anywhere" if pattern == "*" else f"every {one_line(pattern, 40)}"
-        yield f"Deletes {what} under {place.shown(root[:-1] or root or '.')}."
+        under = place.shown(root[:-1] or root or ".")
+        if pattern == "*":
+            yield phrase("Deletes files anywhere under {place}.", place=under)
+        else:
+            yield phrase("Deletes every {pattern} under {place}.", pattern=one_line(pattern, 40), place=under)
     elif place.name in ("*", ".*", "*.*"):
-        yield f"Deletes everything in {place.shown(place.path.rpartition('/')[0] or place.path[:-1] or '.')}."
+        folder = place.shown(place.path.rpartition("/")[0] or place.path[:-1] or ".")
+        yield phrase("Deletes everything in {place}.", place=folder)
     elif DATABASE.fullmatch(place.name):
-        yield f"Deletes the database {place}."
+        yield phrase("Deletes the database {place}.", place=place)
     elif recursive and unknown(place.path):
-        yield f"Deletes {place} and everything in it; that path is only known when it runs."
+        yield phrase(
+            "Deletes {place} and everything in it; that path is only known when it runs.", place=place
+        )
     elif recursive and "*" in place.name:
-        yield f"Deletes everything that matches {place}."
+        yield phrase("Deletes everything that matches {place}.", place=place)
     elif recursive and not ONE_FILE.fullmatch(place.name):
-        yield f"Deletes {place} and everything in it."
+        yield phrase("Deletes {place} and everything in it.", place=place)
     elif place.far_reaching:
-        yield f"Deletes {place}, which belongs to the system."
+        yield phrase("Deletes {place}, which belongs to the system.", place=place)
 
 
 def disks(call: Call, _: Surroundings) -> Iterator[str]:
@@ -88,14 +100,15 @@ def disks(call: Call, _: Surroundings) -> Iterator[str]:
         if not {"-l", "--list", "print", "-p", "--print"} & set(call.args):
             targets += call.args
     elif call.name == "diskutil" and call.args and call.args[0].lower().startswith(("erase", "zero")):
-        yield f"Erases the disk {one_line(call.args[-1])}."
-    yield from (f"Overwrites the disk {one_line(path)}." for path in targets if DISK.match(path))
+        yield phrase("Erases the disk {name}.", name=one_line(call.args[-1]))
+    yield from (
+        phrase("Overwrites the disk {name}.", name=one_line(path)) for path in targets if DISK.match(path)
+    )
 
 
 def permissions(call: Call, around: Surroundings) -> Iterator[str]:
     if call.name in ("chmod", "chown", "chgrp") and options(call.args).has("-R --recursive"):
-        what = "permissions" if call.name == "chmod" else "owner"
         operands = options(call.args).operands
         for path in operands[1:] or operands:
             if (place := Place(path, call.folder, around)).far_reaching:
-                yield f"Changes the {what} of everything in {place}."
+                yield phrase(NEW_PERMISSIONS if call.name == "chmod" else NEW_OWNER, place=place)

@@ -9,6 +9,7 @@ from deskling.core.shield.options import options
 from deskling.core.shield.paths import joined
 from deskling.core.shield.wrappers import SHELL_VALUED, SHELLS
 from deskling.core.text import one_line
+from deskling.core.words import phrase
 
 FETCHERS = {"curl", "wget", "fetch", "http", "https", "xh", "iwr", "irm", "Invoke-WebRequest"}
 # Each with the flags that give it its code, so that its standard input is only data.
@@ -40,9 +41,14 @@ def downloads(calls: list[Call]) -> Iterator[tuple[Call, str]]:
                 sources = [file] if file else []
             for source in sources:
                 if source.name in FETCHERS:
-                    yield call, f"Runs code downloaded from {_site(source)} without showing it first."
+                    yield (
+                        call,
+                        phrase(
+                            "Runs code downloaded from {site} without showing it first.", site=_site(source)
+                        ),
+                    )
                 elif source.name in ("base64", "xxd"):
-                    yield call, "Runs encoded code, which cannot be read here."
+                    yield call, phrase("Runs encoded code, which cannot be read here.")
 
 
 def saved(call: Call) -> list[str]:
@@ -75,4 +81,4 @@ def _site(call: Call) -> str:
         for arg in call.args:
             if match := re.match(pattern, arg):
                 return one_line(match[1], 60)
-    return "the network"
+    return phrase("the network")

@@ -8,6 +8,7 @@ from deskling.core.shield.options import Options, options
 from deskling.core.shield.paths import Surroundings
 from deskling.core.shield.wrappers import subcommand
 from deskling.core.text import one_line
+from deskling.core.words import marked, phrase
 
 VALUED = {
     "push": "-o --push-option --repo",
@@ -24,14 +25,33 @@ PATH = re.compile(r"\.(?!\d)[A-Za-z]\w*$(?<!\.x)|^\.|/$|\*|^:/|^(src|lib|tests?|
 REVISION = re.compile(r"HEAD|[~^]|@|^[0-9a-f]{7,40}$|^(origin|upstream)/|^(main|master|develop|v\d.*)$")
 # A verb, the words or flags of which one must come with it, and what is lost.
 LOSSES = (
-    ("stash", "drop", "Drops a stash and the changes in it."),
-    ("stash", "clear", "Drops every stash and the changes in them."),
-    ("reflog", "expire delete", "Erases the reflog, by which lost commits are found again."),
-    ("gc", "--prune=now --prune=all", "Erases unreachable commits for good."),
-    ("update-ref", "-d", "Deletes a Git reference."),
-    ("filter-branch", "", "Rewrites the repository's history."),
-    ("filter-repo", "", "Rewrites the repository's history."),
+    ("stash", "drop", marked("Drops a stash and the changes in it.")),
+    ("stash", "clear", marked("Drops every stash and the changes in them.")),
+    ("reflog", "expire delete", marked("Erases the reflog, by which lost commits are found again.")),
+    ("gc", "--prune=now --prune=all", marked("Erases unreachable commits for good.")),
+    ("update-ref", "-d", marked("Deletes a Git reference.")),
+    ("filter-branch", "", marked("Rewrites the repository's history.")),
+    ("filter-repo", "", marked("Rewrites the repository's history.")),
 )
+# Each without names, and with.
+RESETS = (
+    marked("Resets hard, discarding uncommitted changes."),
+    marked("Resets hard to {names}, discarding uncommitted changes."),
+)
+CLEANS = {
+    "untracked": (
+        marked("Deletes untracked files, which Git cannot restore."),
+        marked("Deletes untracked files in {names}, which Git cannot restore."),
+    ),
+    "ignored": (
+        marked("Deletes ignored files, which Git cannot restore."),
+        marked("Deletes ignored files in {names}, which Git cannot restore."),
+    ),
+    "untracked and ignored": (
+        marked("Deletes untracked and ignored files, which Git cannot restore."),
+        marked("Deletes untracked and ignored files in {names}, which Git cannot restore."),
+    ),
+}
 
 
 def invocation(call: Call) -> tuple[str, Options]:
@@ -50,11 +70,10 @@ def losses(call: Call, _: Surroundings) -> Iterator[str]:
     if verb == "push":
         yield from _push(given)
     elif verb == "reset" and given.has("--hard"):
-        yield f"Resets hard{f' to {names}' if names else ''}, discarding uncommitted changes."
+        yield phrase(RESETS[bool(names)], names=names)
     elif verb == "clean" and not given.has("-i --interactive"):
         kinds = "ignored" if given.has("-X") else "untracked and ignored" if given.has("-x") else "untracked"
-        where = "" if names in ("", ".") else f" in {names}"
-        yield f"Deletes {kinds} files{where}, which Git cannot restore."
+        yield phrase(CLEANS[kinds][names not in ("", ".")], names=names)
     elif verb == "restore" and (given.has("-W --worktree") or not given.has("-S --staged")):
         yield _discards(given.operands)
     elif verb == "checkout" and (paths := _checked_out(call, given)):
@@ -62,15 +81,17 @@ def losses(call: Call, _: Surroundings) -> Iterator[str]:
     elif verb in ("checkout", "switch") and forced:
         yield _discards([])
     elif verb == "branch" and (given.has("-D") or (forced and given.has("-d --delete"))):
-        yield f"Deletes the branch {names}, even if it is not merged."
+        yield phrase("Deletes the branch {names}, even if it is not merged.", names=names)
     elif verb == "worktree" and forced and given.operands[:1] == ["remove"]:
-        yield f"Deletes the working tree {_named(given.operands[1:])} with its uncommitted changes."
+        yield phrase(
+            "Deletes the working tree {names} with its uncommitted changes.", names=_named(given.operands[1:])
+        )
     elif verb == "rm" and forced and given.has("-r") and not given.has("--cached"):
-        yield f"Deletes {names}, uncommitted changes included."
+        yield phrase("Deletes {names}, uncommitted changes included.", names=names)
     for name, marks, loss in LOSSES:
         flags = [arg for arg in call.args if arg.startswith("-")]
         if verb == name and (not marks or {*given.operands[:1], *flags} & set(marks.split())):
-            yield loss
+            yield phrase(loss)
 
 
 def disturbs(call: Call) -> bool:
@@ -97,15 +118,16 @@ def disturbs(call: Call) -> bool:
 
 
 def _push(given: Options) -> Iterator[str]:
-    remote, refs = _named(given.operands[:1]) or "the remote", given.operands[1:]
+    remote, refs = _named(given.operands[:1]) or phrase("the remote"), given.operands[1:]
     deleted = refs if given.has("-d --delete") else [ref[1:] for ref in refs if ref[:1] == ":" and ref[1:]]
     forced = [ref[1:] for ref in refs if ref.startswith("+")]
     if deleted:
-        yield f"Deletes {_named(deleted)} on {remote}."
+        yield phrase("Deletes {names} on {remote}.", names=_named(deleted), remote=remote)
     if forced or given.has("-f --force --force-with-lease"):
-        yield f"Force-pushes {_named(forced or refs) or 'this branch'} to {remote}, overwriting its history."
+        names = _named(forced or refs) or phrase("this branch")
+        yield phrase("Force-pushes {names} to {remote}, overwriting its history.", names=names, remote=remote)
     if given.has("--mirror --prune"):
-        yield f"Deletes the branches on {remote} that are not here."
+        yield phrase("Deletes the branches on {remote} that are not here.", remote=remote)
 
 
 def _checked_out(call: Call, given: Options) -> list[str]:
@@ -120,8 +142,8 @@ def _checked_out(call: Call, given: Options) -> list[str]:
 
 def _discards(paths: list[str]) -> str:
     if not paths or "." in paths:
-        return "Discards all uncommitted changes."
-    return f"Discards uncommitted changes to {_named(paths)}."
+        return phrase("Discards all uncommitted changes.")
+    return phrase("Discards uncommitted changes to {names}.", names=_named(paths))
 
 
 def _named(names: list[str]) -> str:

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase, translate
 from msgspec import Struct
 
 from deskling.core.text import one_line, shortened
+from deskling.core.words import phrase, worded
 
 LONGEST_PATH = 4096
 
@@ -78,13 +79,13 @@ class Place:
         return joined("", self.home + whole[1:]) if whole.partition("/")[0] == "~" else whole
 
     def __str__(self) -> str:
-        return self.shown(self.path)
+        return worded(self.shown(self.path))
 
     def shown(self, path: str) -> str:
         if path == self.home:
-            return "your home folder"
+            return phrase("your home folder")
         if path == self.project:
-            return "the project's folder" if self.around.folder else "the current folder"
+            return phrase("the project's folder") if self.around.folder else phrase("the current folder")
         if self.project not in (self.home, "/") and path.startswith(f"{self.project}/"):
             path = path[len(self.project) + 1 :]
         elif path.startswith(f"{self.home}/"):

@@ -2,44 +2,50 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from deskling.core.shield.calls import Call
 from deskling.core.shield.options import options
 from deskling.core.shield.paths import Surroundings
 from deskling.core.shield.wrappers import CLUSTER_VALUED, subcommand
 from deskling.core.text import one_line
+from deskling.core.words import Phrase, marked, tr
 
 VALUED = f"{CLUSTER_VALUED} --profile --region -U --username --host --port"
-INFRASTRUCTURE = "Destroys the infrastructure that it manages."
-VOLUMES = "Deletes unused container volumes and their data."
-DATABASE = "Wipes the application's database."
+INFRASTRUCTURE = marked("Destroys the infrastructure that it manages.")
+VOLUMES = marked("Deletes unused container volumes and their data.")
+DATABASE = marked("Wipes the application's database.")
 # The start of the command without its flags, flags of which it needs one, and the warning.
 # `{}` is the operands after that start.
 RULES = (
     (r"(terraform|terragrunt( run-all)?|pulumi|cdk) destroy", "", INFRASTRUCTURE),
     (r"terraform apply", "-destroy", INFRASTRUCTURE),
-    (r"kubectl delete (namespaces?|ns)", "", "Deletes the namespace {} and everything in it."),
-    (r"kubectl delete (pvc?|persistentvolume\w*)", "", "Deletes the volume {} and its data."),
-    (r"kubectl delete", "--all -A --all-namespaces", "Deletes all cluster resources of the kind {}."),
-    (r"helm (uninstall|delete)", "", "Removes the release {} from the cluster."),
+    (r"kubectl delete (namespaces?|ns)", "", marked("Deletes the namespace {name} and everything in it.")),
+    (r"kubectl delete (pvc?|persistentvolume\w*)", "", marked("Deletes the volume {name} and its data.")),
+    (
+        r"kubectl delete",
+        "--all -A --all-namespaces",
+        marked("Deletes all cluster resources of the kind {name}."),
+    ),
+    (r"helm (uninstall|delete)", "", marked("Removes the release {name} from the cluster.")),
     (r"docker volume prune", "", VOLUMES),
     (r"docker system prune", "--volumes", VOLUMES),
-    (r"docker volume (rm|remove)", "", "Deletes the volume {} and its data."),
-    (r"compose down", "-v --volumes", "Deletes the project's container volumes and their data."),
-    (r"aws s3 rm", "--recursive", "Deletes {} and everything in it."),
-    (r"aws s3 rb", "", "Deletes the bucket {}."),
-    (r"aws s3 sync \S+", "--delete", "Deletes whatever in {} is not in the source."),
-    (r"(gsutil|gcloud storage) rm", "-r -R --recursive", "Deletes {} and everything in it."),
-    (r"rclone purge", "", "Deletes {} and everything in it."),
+    (r"docker volume (rm|remove)", "", marked("Deletes the volume {name} and its data.")),
+    (r"compose down", "-v --volumes", marked("Deletes the project's container volumes and their data.")),
+    (r"aws s3 rm", "--recursive", marked("Deletes {name} and everything in it.")),
+    (r"aws s3 rb", "", marked("Deletes the bucket {name}.")),
+    (r"aws s3 sync \S+", "--delete", marked("Deletes whatever in {name} is not in the source.")),
+    (r"(gsutil|gcloud storage) rm", "-r -R --recursive", marked("Deletes {name} and everything in it.")),
+    (r"rclone purge", "", marked("Deletes {name} and everything in it.")),
     (
         r"aws (?=\S+ (terminate-instances|delete-(db-|table|stack|cluster|bucket\b)))\S+",
         "",
-        "Runs {} in the cloud.",
+        marked("Runs {name} in the cloud."),
     ),
-    (r"(gcloud|az)( [a-z-]+){1,3} delete", "", "Deletes the cloud resource {}."),
-    (r"gh repo delete", "", "Deletes the repository {} on GitHub."),
-    (r"npm unpublish", "", "Removes {} from the registry."),
-    (r"dropdb|mysqladmin( \S+)* drop", "", "Drops the database {}."),
+    (r"(gcloud|az)( [a-z-]+){1,3} delete", "", marked("Deletes the cloud resource {name}.")),
+    (r"gh repo delete", "", marked("Deletes the repository {name} on GitHub.")),
+    (r"npm unpublish", "", marked("Removes {name} from the registry.")),
+    (r"dropdb|mysqladmin( \S+)* drop", "", marked("Drops the database {name}.")),
     (r"(rails|rake) db:(drop|reset|purge)\S*|prisma migrate reset|supabase db reset", "", DATABASE),
     (
         r"(python manage.py|manage.py|django-admin) (flush|reset_db)|heroku pg:reset|mix ecto.(drop|reset)",
@@ -48,7 +54,7 @@ RULES = (
     ),
     (r"php artisan (migrate:(fresh|reset|refresh)|db:wipe)", "", DATABASE),
     (r"prisma db push", "--force-reset --accept-data-loss", DATABASE),
-    (r"crontab", "-r", "Deletes all of the user's scheduled jobs."),
+    (r"crontab", "-r", marked("Deletes all of the user's scheduled jobs.")),
 )
 STARTS = [(re.compile(rf"(?:{start})(?:[ /]|$)"), flags, sentence) for start, flags, sentence in RULES]
 
@@ -63,5 +69,10 @@ def services(call: Call, _: Surroundings) -> Iterator[str]:
     command = " ".join([tool, *given.operands])[:1000]
     for start, flags, sentence in STARTS:
         if (match := start.match(command)) and (not flags or given.has(flags) or flags in call.args):
-            yield " ".join(sentence.format(one_line(command[match.end() :], 80)).split()).replace(" .", ".")
+            yield Phrase(partial(_naming, sentence, one_line(command[match.end() :], 80)))
             return
+
+
+def _naming(sentence: str, name: str) -> str:
+    """The command may give no name."""
+    return " ".join(tr(sentence, name=name).split()).replace(" .", ".")

@@ -13,11 +13,12 @@ from deskling.core.shield.syntax import TooInvolved
 from deskling.core.shield.walk import Walk
 from deskling.core.shield.writes import inline_code, tokens, writes, written
 from deskling.core.text import one_line
+from deskling.core.words import Phrase, phrase, tr, worded
 
 LONGEST, MOST = 100_000, 5
-TOO_LONG = "This command is too long, so it was not checked."
-TOO_INVOLVED = "This command is too deeply nested or involved, so it was not checked."
-MISREAD = "Part of this command could not be parsed, so it was not checked."
+TOO_LONG = phrase("This command is too long, so it was not checked.")
+TOO_INVOLVED = phrase("This command is too deeply nested or involved, so it was not checked.")
+MISREAD = phrase("Part of this command could not be parsed, so it was not checked.")
 RULES = (tokens, writes, disks, deletes, losses, statements, services, permissions, inline_code)
 
 
@@ -33,7 +34,7 @@ def command_warnings(line: str, around: Surroundings) -> tuple[str, ...]:
         sentences.append(MISREAD)
     if len(sentences) > MOST:
         sentences[MOST - 1 :] = [
-            f"There are {len(sentences) - MOST + 1} more warnings; read the whole command."
+            phrase("There are {n} more warnings; read the whole command.", n=len(sentences) - MOST + 1)
         ]
     return tuple(sentences)
 
@@ -51,4 +52,9 @@ def _findings(calls: list[Call], around: Surroundings) -> Iterator[tuple[Call, s
 
 
 def _placed(call: Call, sentence: str) -> str:
-    return f"On {one_line(call.host, 40)}: {sentence[0].lower()}{sentence[1:]}" if call.host else sentence
+    def say() -> str:
+        text = worded(sentence)
+        return tr("On {host}: {warning}", host=host, warning=text[0].lower() + text[1:])
+
+    host = one_line(call.host, 40)
+    return Phrase(say) if call.host else sentence

@@ -9,11 +9,26 @@ from deskling.core.shield.deletes import removal
 from deskling.core.shield.downloads import INTERPRETERS, saved
 from deskling.core.shield.options import options
 from deskling.core.shield.paths import Place, Surroundings
-from deskling.core.text import one_line
+from deskling.core.words import marked, phrase
 
 EVERY_OPERAND = {
-    **dict.fromkeys(("rm", "unlink", "shred", "rimraf", "trash"), "Deletes"),
-    **dict.fromkeys(("tee", "sponge", "truncate", "vi", "vim", "nvim", "nano", "ed", "patch"), "Writes to"),
+    **dict.fromkeys(("rm", "unlink", "shred", "rimraf", "trash"), "delete"),
+    **dict.fromkeys(("tee", "sponge", "truncate", "vi", "vim", "nvim", "nano", "ed", "patch"), "write"),
+}
+# Of a guarded file, and of a secret one.
+CHANGES = {
+    "write": (
+        marked("Writes to {what} ({place})."),
+        marked("Writes to {place}, which holds secrets or grants access."),
+    ),
+    "delete": (
+        marked("Deletes {what} ({place})."),
+        marked("Deletes {place}, which holds secrets or grants access."),
+    ),
+    "move": (
+        marked("Moves {what} ({place})."),
+        marked("Moves {place}, which holds secrets or grants access."),
+    ),
 }
 COPIERS = {"cp", "mv", "ln", "install", "rsync", "scp"}
 # The flags that name a file to write.
@@ -24,12 +39,12 @@ CODE_WRITES = re.compile(r"""['"][wa]\+?b?['"]|write_?(text|bytes|File)|appendFi
 CODE_DELETES = re.compile(r"""(?:rmtree|rm_rf|rmSync|rmdirSync)\(\s*['"]([^'"]+)""")
 
 
-def written(place: Place, verb: str = "Writes to") -> Iterator[str]:
-    guarded = list(place.guarded(with_contents=verb != "Writes to"))
+def written(place: Place, verb: str = "write") -> Iterator[str]:
+    guarded = list(place.guarded(with_contents=verb != "write"))
     for what in guarded:
-        yield _mention(place, what) if _is_token(what) else f"{verb} {one_line(what)} ({place})."
+        yield _mention(place, what) if _is_token(what) else phrase(CHANGES[verb][0], what=what, place=place)
     if place.secret and not guarded:
-        yield f"{verb} {place}, which holds secrets or grants access."
+        yield phrase(CHANGES[verb][1], place=place)
 
 
 def writes(call: Call, around: Surroundings) -> Iterator[str]:
@@ -48,7 +63,9 @@ def inline_code(call: Call, around: Surroundings) -> Iterator[str]:
         for path in dict.fromkeys(re.findall(r"""['"]([^\s'"]+)['"]""", code)):
             place = Place(path, call.folder, around)
             yield from (
-                f"May write to {one_line(what)} ({place})." for what in place.guarded() if not _is_token(what)
+                phrase("May write to {what} ({place}).", what=what, place=place)
+                for what in place.guarded()
+                if not _is_token(what)
             )
 
 
@@ -71,7 +88,7 @@ def _is_token(what: str) -> bool:
 
 
 def _mention(place: Place, what: str) -> str:
-    return f"Touches {one_line(what)} ({place})."
+    return phrase("Touches {what} ({place}).", what=what, place=place)
 
 
 def _changes(call: Call) -> Iterator[tuple[str, str]]:
@@ -92,7 +109,7 @@ def _changes(call: Call) -> Iterator[tuple[str, str]]:
             ).startswith(".env"):
                 paths += [posixpath.join(target, posixpath.basename(source)) for source in sources]
         if name == "mv":
-            yield from (("Moves", path) for path in sources)
+            yield from (("move", path) for path in sources)
     elif name in IN_PLACE and given.has("-i --in-place --inplace"):
         given = options([arg for arg in call.args if not arg.startswith("-i") and arg], "-e --expression -f")
         paths += given.operands if given.has("-e --expression -f") else given.operands[1:]
@@ -101,4 +118,4 @@ def _changes(call: Call) -> Iterator[tuple[str, str]]:
         paths += [flags.value(flag) for flag in OUTPUTS[name].split() if flags.has(flag)]
     elif name == "dd":
         paths += [arg[3:] for arg in call.args if arg.startswith("of=")]
-    yield from (("Writes to", path) for path in paths)
+    yield from (("write", path) for path in paths)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QVBoxLayout
 
 from deskling.core.labels import figures, news
-from deskling.core.text import duration
+from deskling.core.text import capital, duration
 from deskling.core.views import Scene, SessionView
 from deskling.core.world import BUDDY
 from deskling.surfaces.desktop.floating import Panel
@@ -85,9 +85,9 @@ class Bubble(Panel):
     def _describe(self, scene: Scene, sessions: list[SessionView]) -> tuple[str, str, str]:
         if len(sessions) != 1:
             lines = "\n".join(f"{s.label}: {s.status}" for s in sessions[:MOST_SESSIONS])
-            return scene.outline.summary.capitalize(), lines, "\n".join(scene.outline.notices)
+            return capital(scene.outline.summary), lines, "\n".join(scene.outline.notices)
         (s,) = sessions
         age = time.time() - s.since
         self._clock.start(1000 if age < 60 else 20_000)
-        heading = f"{s.status[:1].upper()}{s.status[1:]} · {duration(age)}"
+        heading = f"{capital(s.status)} · {duration(age)}"
         return heading, "\n".join(news(s)), "\n".join(filter(None, (s.why, figures(s))))

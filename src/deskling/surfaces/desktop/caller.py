@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QSystemTrayIcon
 
 from deskling.core.labels import heading
 from deskling.core.views import RequestView, Scene
+from deskling.core.words import tr
 from deskling.system import notify
 
 
@@ -29,7 +30,7 @@ class Caller(QObject):
         self._called = {request.id: request.called for request in scene.requests.values()}
 
     def _call(self, request: RequestView) -> None:
-        title = f"{request.label} needs you"
+        title = tr("{session} needs you", session=request.label)
         if request.called == 1 and not notify.chime(self._cache):
             self._unplayed.emit()
         if request.called > 1 and not notify.notify(title, heading(request)):

@@ -12,6 +12,7 @@ from deskling.core.cards import Decision
 from deskling.core.events import Attended
 from deskling.core.labels import heading
 from deskling.core.views import RequestView
+from deskling.core.words import tr
 from deskling.surfaces.desktop.editor import Editor, Field
 from deskling.surfaces.desktop.floating import Panel, screen_boxes
 from deskling.surfaces.desktop.questions import Questions
@@ -61,8 +62,8 @@ class CardWindow(Panel):
         self._rows.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self._add_header()
         if veiled:
-            self._rows.addWidget(TextBox("Hidden by the privacy switch.", WIDTH, 2, "well"))
-            self._add_buttons(self._button("Show", "plain", self.reveal_wanted.emit))
+            self._rows.addWidget(TextBox(tr("Hidden by the privacy switch."), WIDTH, 2, "well"))
+            self._add_buttons(self._button(tr("Show"), "plain", self.reveal_wanted.emit))
         else:
             self._add_content()
             self._add_choices() if request.answerable else self._add_way_to_terminal()
@@ -74,7 +75,7 @@ class CardWindow(Panel):
         )
         self._more = button("", "quiet", self.next_wanted.emit)
         close = button("✕", "quiet", self.dismissed.emit)
-        close.setAccessibleName("Close without deciding")
+        close.setAccessibleName(tr("Close without deciding"))
         top = QHBoxLayout()
         top.setSpacing(2)
         top.addWidget(label(name, pixels=15, bold=True), 1)
@@ -87,7 +88,7 @@ class CardWindow(Panel):
         self._rows.addLayout(header)
 
     def count_others(self, others: int) -> None:
-        self._more.setText(f"{others} more ›")
+        self._more.setText(tr("{n} more", n=others) + " ›")
         self._more.setVisible(others > 0)
 
     def _add_content(self) -> None:
@@ -110,7 +111,9 @@ class CardWindow(Panel):
             body.colour(self.theme, diff=card.form == "diff")
             self._rows.addWidget(body)
             if body.scrolls:
-                self._rows.addWidget(label("There is more: scroll to read it all.", "alarm", 12))
+                self._rows.addWidget(
+                    label(tr("There is more: scroll to read it all."), "alarm", 12, wrap=True)
+                )
         if card.details:
             details = "\n".join(f"{name}: {value}" for name, value in card.details)
             self._rows.addWidget(TextBox(details, WIDTH, 4, "faint"))
@@ -118,28 +121,29 @@ class CardWindow(Panel):
     def _add_choices(self) -> None:
         card, kind = self.request.card, self.request.kind
         self._reason = Field(
-            "What should change? (optional)" if kind == "plan" else "Reason, if you deny (optional)",
+            tr("What should change? (optional)") if kind == "plan" else tr("Reason, if you deny (optional)"),
             self._edit,
         )
         self._reason.entered.connect(self._deny)
         if kind != "question":
             self._rows.addWidget(self._reason)
-        yes, no = {"plan": ("Approve", "Keep planning"), "question": ("Answer", "Decline")}.get(
-            kind, ("Allow", "Deny")
-        )
+        yes, no = {
+            "plan": (tr("Approve"), tr("Keep planning")),
+            "question": (tr("verb|Answer"), tr("Decline")),
+        }.get(kind, (tr("Allow"), tr("Deny")))
         self._allow = self._button(yes, "allow", self._approve)
         always = (
-            [self._button("Always", "always", lambda: self._decide(Decision("allow", always=True)))]
+            [self._button(tr("allow|Always"), "always", lambda: self._decide(Decision("allow", always=True)))]
             if card.always
             else []
         )
         if card.always:
-            self._rows.addWidget(TextBox(f"Always allows {card.always}.", WIDTH, 4, "faint"))
+            self._rows.addWidget(TextBox(tr("Always allows {what}.", what=card.always), WIDTH, 4, "faint"))
         self._add_buttons(self._button(no, "deny", self._deny), *always, self._allow)
 
     def _add_way_to_terminal(self) -> None:
-        self._rows.addWidget(label("Answer this one in its terminal.", "faint", 12))
-        self._add_buttons(self._button("Go to terminal", "plain", self.jump_wanted.emit), shortcut=False)
+        self._rows.addWidget(label(tr("Answer this one in its terminal."), "faint", 12, wrap=True))
+        self._add_buttons(self._button(tr("Go to terminal"), "plain", self.jump_wanted.emit), shortcut=False)
 
     def _button(self, text: str, role: str, pressed: Callable[[], object]) -> QPushButton:
         self._guarded.append(button(text, role, pressed))
@@ -148,12 +152,15 @@ class CardWindow(Panel):
     def _add_buttons(self, *buttons: QPushButton, shortcut: bool = True) -> None:
         row = QHBoxLayout()
         row.setSpacing(7)
-        if shortcut:
-            row.addWidget(button("Go to terminal", "quiet", self.jump_wanted.emit))
+        way = button(tr("Go to terminal"), "quiet", self.jump_wanted.emit) if shortcut else None
         row.addStretch()
         for widget in buttons:
             row.addWidget(widget)
         self._rows.addLayout(row)
+        if way and sum(widget.sizeHint().width() + row.spacing() for widget in (way, *buttons)) > WIDTH + 7:
+            self._rows.addWidget(way, alignment=Qt.AlignmentFlag.AlignLeft)
+        elif way:
+            row.insertWidget(0, way)
 
     def _arm(self, armed: bool) -> None:
         self._armed = armed

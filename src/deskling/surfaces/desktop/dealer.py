@@ -32,7 +32,8 @@ class Dealer(QObject):
             self._revealed = ""
         request = self._choose()
         veiled = scene.outline.settings.privacy and request is not None and request.id != self._revealed
-        built = request and (request.id, request.answerable, request.card, request.warnings, veiled, theme)
+        manner = (veiled, theme, scene.outline.language)
+        built = request and (request.id, request.answerable, request.card, request.warnings, manner)
         if built != self._built:
             self._built = built
             self._replace(request, veiled)

@@ -14,6 +14,7 @@ from deskling import agents, client, processes, sites
 from deskling.core.commands import Command
 from deskling.core.events import LookChosen, Seen
 from deskling.core.views import SessionView
+from deskling.core.words import tr, worded
 from deskling.errors import DesklingError
 from deskling.home import Home
 from deskling.looks.children import NO_WINDOW, SURVEY_SECONDS
@@ -55,10 +56,17 @@ class Errands(QObject):
             found = agents.find(agent)
             if not (text := found.hook_config(sites.here(self._home))):
                 raise DesklingError(
-                    f"{found.title} needs more than a setting. Run `deskling connect {agent}`."
+                    tr(
+                        "{agent} needs more than a setting. Run `deskling connect {name}`.",
+                        agent=found.title,
+                        name=agent,
+                    )
                 )
             self._copy.emit(text)
-            self.remark.emit(pet, f"Copied. Paste it into {found.title}'s settings, in place of connecting.")
+            self.remark.emit(
+                pet,
+                tr("Copied. Paste it into {agent}'s settings, in place of connecting.", agent=found.title),
+            )
 
         self._run(pet, copy)
 
@@ -67,9 +75,9 @@ class Errands(QObject):
             added = msgspec.json.decode(_deskling("pack", "add", "--json", "--", path))
             client.call(self._home, "/v1/looks", timeout=SURVEY_SECONDS)
             self._send(LookChosen(pet, added["name"]))
-            self.remark.emit(pet, f"Now I'm {added['title']}.")
+            self.remark.emit(pet, tr("Now I'm {look}.", look=added["title"]))
 
-        self.remark.emit(pet, "Trying it on…")
+        self.remark.emit(pet, tr("Trying it on…"))
         self._run(pet, add)
 
     def open_page(self) -> None:
@@ -101,6 +109,6 @@ class Errands(QObject):
             try:
                 errand()
             except DesklingError as error:
-                self.remark.emit(pet, str(error))
+                self.remark.emit(pet, worded(error))
 
         threading.Thread(target=run, daemon=True).start()

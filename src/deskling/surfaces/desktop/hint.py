@@ -5,10 +5,11 @@ from PySide6.QtGui import QColor, QFontMetrics, QLinearGradient, QPainter, QPain
 
 from deskling.core.labels import RAINBOW
 from deskling.core.views import HINT_SECONDS
+from deskling.core.words import marked, tr
 from deskling.surfaces.desktop.floating import Panel
-from deskling.surfaces.desktop.theme import font
+from deskling.surfaces.desktop.theme import Theme, font
 
-WORDS = "Click to hatch your buddy"
+WORDS = marked("Click to hatch your buddy")
 
 
 class Hint(Panel):
@@ -17,10 +18,15 @@ class Hint(Panel):
     def __init__(self) -> None:
         super().__init__("Deskling hint")
         self.fresh = True
-        self.setAccessibleName(WORDS)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setFixedSize(QFontMetrics(font(14, bold=True)).horizontalAdvance(WORDS) + 32, 38)
         QTimer.singleShot(HINT_SECONDS * 1000, self, self._end)
+
+    def present(self, theme: Theme) -> None:
+        self.theme = theme
+        if (words := tr(WORDS)) != self.accessibleName():
+            self.setAccessibleName(words)
+            self.setFixedSize(QFontMetrics(font(14, bold=True)).horizontalAdvance(words) + 32, 38)
+            self.update()
 
     def _end(self) -> None:
         self.fresh = False
@@ -34,4 +40,4 @@ class Hint(Panel):
         with QPainter(self) as painter:
             painter.setFont(font(14, bold=True))
             painter.setPen(QPen(rainbow, 1))
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, WORDS)
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.accessibleName())

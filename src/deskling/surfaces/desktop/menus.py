@@ -10,9 +10,11 @@ from deskling import agents
 from deskling.core import events as e
 from deskling.core.commands import Command, Configure, Hatch, Mute, Quit
 from deskling.core.companion.brain import ALLOWS
-from deskling.core.companion.keep import FOOD
+from deskling.core.companion.keep import FOOD, Item
 from deskling.core.labels import figures, news
 from deskling.core.looks import EffectName
+from deskling.core.names import HATS, ITEMS, LOOKS, MODES, called
+from deskling.core.text import capital
 from deskling.core.views import Scene, SessionView
 from deskling.core.words import marked, tr
 from deskling.core.world import BUDDY
@@ -22,13 +24,19 @@ from deskling.surfaces.desktop.settings import SettingsMenu
 from deskling.surfaces.desktop.widgets import literal
 from deskling.system import autostart
 
-SNOOZES = {"For 15 minutes": 900, "For an hour": 3600, "For 4 hours": 14_400}
+SNOOZES = {marked("For 15 minutes"): 900, marked("For an hour"): 3600, marked("For 4 hours"): 14_400}
 TRICKS: dict[EffectName, str] = {
     "dance": marked("Stage dance"),
     "confetti": marked("Confetti"),
     "ink": marked("Ink"),
     "fog": marked("Fog"),
     "bomb": marked("Bomb"),
+}
+PICK_UP: dict[Item, str] = {
+    "cookie": marked("Pick up the cookie"),
+    "berry": marked("Pick up the berry"),
+    "gem": marked("Pick up the gem"),
+    "star": marked("Pick up the star"),
 }
 MOST_SESSIONS = 30
 
@@ -54,17 +62,17 @@ class Menus(QObject):
     ) -> None:
         if session:
             add(menu, f"{session.label}: {session.status}")
-            add(menu, f"{agents.title(session.agent)} session {session.id[:8]}")
+            add(menu, tr("{agent} session {id}", agent=agents.title(session.agent), id=session.id[:8]))
             if numbers := figures(session):
                 add(menu, numbers)
             for line in news(session):
                 add(menu, line)
             menu.addSeparator()
-            add(menu, "Go to its terminal", partial(self._errands.jump, session))
+            add(menu, tr("Go to its terminal"), partial(self._errands.jump, session))
         else:
             self._add_overview(menu, scene)
-        add(menu, "Bubble", partial(self.bubble_wanted.emit, pet), checked=bubble)
-        add(menu, "Change look…", partial(self.picker_wanted.emit, pet, session.key if session else ""))
+        add(menu, tr("Bubble"), partial(self.bubble_wanted.emit, pet), checked=bubble)
+        add(menu, tr("Change look…"), partial(self.picker_wanted.emit, pet, session.key if session else ""))
         tricks = menu.addMenu(tr("Tricks"))
         for effect, title in TRICKS.items():
             add(tricks, tr(title), self._sending(e.Performed(effect, pet)))
@@ -72,10 +80,10 @@ class Menus(QObject):
         if session:
             self._add_session_choices(menu, scene, session)
         agent = session.agent if session and session.agent in agents.NAMES else agents.FIRST
-        add(menu, "Copy hook config", partial(self._errands.copy_hook_config, pet, agent))
+        add(menu, tr("Copy hook config"), partial(self._errands.copy_hook_config, pet, agent))
         # With no tray, the last pet is the only way to the menu.
         last = pet == BUDDY and not session and len(scene.pets) == 1
-        add(menu, "Close this pet", None if last else self._sending(e.Closed(pet)))
+        add(menu, tr("Close this pet"), None if last else self._sending(e.Closed(pet)))
         menu.addSeparator()
         if session:
             self.fill_general(menu.addMenu("Deskling"), scene)
@@ -83,65 +91,70 @@ class Menus(QObject):
             self._add_switches(menu, scene)
 
     def _add_session_choices(self, menu: QMenu, scene: Scene, session: SessionView) -> None:
-        add(menu, "Rename…", partial(self.rename_wanted.emit, session.pet))
+        add(menu, tr("Rename…"), partial(self.rename_wanted.emit, session.pet))
         if session.hushed:
-            add(menu, "Wake up", self._sending(e.Snoozed(session.pet, 0)))
+            add(menu, tr("Wake up"), self._sending(e.Snoozed(session.pet, 0)))
         else:
-            snooze = menu.addMenu("Snooze")
+            snooze = menu.addMenu(tr("Snooze"))
             for text, seconds in SNOOZES.items():
-                add(snooze, text, self._sending(e.Snoozed(session.pet, seconds)))
+                add(snooze, tr(text), self._sending(e.Snoozed(session.pet, seconds)))
         if folder := session.project.folder:
             was = scene.outline.settings.ignored_projects
             add(
-                menu, "Ignore this project", self._sending(Configure("ignored_projects", [*was, folder], was))
+                menu,
+                tr("Ignore this project"),
+                self._sending(Configure("ignored_projects", [*was, folder], was)),
             )
 
     def fill_general(self, menu: QMenu, scene: Scene) -> None:
         self._add_overview(menu, scene)
-        copy = menu.addMenu("Copy hook config")
+        copy = menu.addMenu(tr("Copy hook config"))
         for agent in agents.every():
             add(copy, agent.title, partial(self._errands.copy_hook_config, "", agent.name))
         self._add_switches(menu, scene)
 
     def _add_overview(self, menu: QMenu, scene: Scene) -> None:
-        add(menu, scene.outline.summary.capitalize())
+        add(menu, capital(scene.outline.summary))
         for session in scene.in_order()[:MOST_SESSIONS]:
             add(menu, f"{session.label}: {session.status}", partial(self.session_chosen.emit, session.key))
         menu.addSeparator()
 
     def _add_buddy(self, menu: QMenu, scene: Scene) -> None:
         buddy = scene.outline.hatched
-        own = menu.addMenu(literal(f"{buddy.name}, level {buddy.level}") if buddy else "Your buddy")
+        title = tr("{name}, level {level}", name=buddy.name, level=buddy.level) if buddy else tr("Your buddy")
+        own = menu.addMenu(literal(title))
         if buddy:
-            add(own, "Pet", self._sending(e.Petted()))
-            add(own, "Give it another name…", self.buddy_name_wanted.emit)
-            add(own, "Mute", self._sending(Mute(not buddy.muted)), buddy.muted)
+            add(own, tr("verb|Pet"), self._sending(e.Petted()))
+            add(own, tr("Give it another name…"), self.buddy_name_wanted.emit)
+            add(own, tr("Mute"), self._sending(Mute(not buddy.muted)), buddy.muted)
         else:
-            add(own, "Hatch", self._sending(Hatch()))
+            add(own, tr("Hatch"), self._sending(Hatch()))
         self._add_companion(own, scene)
 
     def _add_companion(self, menu: QMenu, scene: Scene) -> None:
         companion, titles = scene.outline.companion, {look.name: look.title for look in scene.outline.looks}
-        add(menu, "Feed", self._sending(e.Fed()) if companion.bag.keys() & set(FOOD) else None)
-        bag = menu.addMenu("Bag")
-        add(bag, f"Bond {companion.bond}")
+        add(menu, tr("Feed"), self._sending(e.Fed()) if companion.bag.keys() & set(FOOD) else None)
+        bag = menu.addMenu(tr("Bag"))
+        add(bag, tr("Bond {n}", n=companion.bond))
         for item, number in companion.bag.items():
-            add(bag, f"{item.capitalize()} × {number}")
+            add(bag, f"{capital(called(ITEMS, item))} × {number}")
         for drop in companion.ground:
-            add(bag, f"Pick up the {drop.item}", self._sending(e.Taken(drop.id)))
-        modes = menu.addMenu("Mode")
+            add(bag, tr(PICK_UP[drop.item]), self._sending(e.Taken(drop.id)))
+        modes = menu.addMenu(tr("Mode"))
         for mode in ALLOWS:
-            add(modes, mode.capitalize(), self._sending(e.ModeChosen(mode)), mode == companion.mode)
+            add(
+                modes, capital(called(MODES, mode)), self._sending(e.ModeChosen(mode)), mode == companion.mode
+            )
         if companion.hats:
-            hats = menu.addMenu("Wear")
+            hats = menu.addMenu(tr("Wear"))
             for hat in ("none", *companion.hats):
-                add(hats, hat.capitalize(), self._sending(e.Worn(hat)), hat == companion.wears)
-        met = menu.addMenu("Active pet")
+                add(hats, capital(called(HATS, hat)), self._sending(e.Worn(hat)), hat == companion.wears)
+        met = menu.addMenu(tr("Active pet"))
         for name in companion.met:
-            waits = " (once no request is open)" if name == companion.switching else ""
+            title = titles.get(name) or capital(called(LOOKS, name))
             add(
                 met,
-                titles.get(name, name.capitalize()) + waits,
+                tr("{name} (once no request is open)", name=title) if name == companion.switching else title,
                 self._sending(e.Switched(name)),
                 name == companion.active,
             )
@@ -156,7 +169,7 @@ class Menus(QObject):
         self.settings.fill(menu.addMenu(tr("Settings")), settings)
         add(menu, tr("Open in the browser"), self._errands.open_page)
         if settings.ignored_projects:
-            ignored = menu.addMenu("Stop ignoring")
+            ignored = menu.addMenu(tr("Stop ignoring"))
             for folder in settings.ignored_projects:
                 rest = [other for other in settings.ignored_projects if other != folder]
                 add(
@@ -165,11 +178,11 @@ class Menus(QObject):
                     self._sending(Configure("ignored_projects", rest, settings.ignored_projects)),
                 )
         if scene.outline.closed:
-            add(menu, "Bring back closed pets", partial(self._reopen, scene.outline.closed))
+            add(menu, tr("Bring back closed pets"), partial(self._reopen, scene.outline.closed))
         at_login = autostart.enabled()
-        add(menu, "Start at login", partial(self._errands.start_at_login, not at_login), at_login)
+        add(menu, tr("Start at login"), partial(self._errands.start_at_login, not at_login), at_login)
         menu.addSeparator()
-        add(menu, "Quit", self._quit)
+        add(menu, tr("Quit"), self._quit)
 
     def _reopen(self, pets: tuple[str, ...]) -> None:
         for pet in pets:

@@ -4,6 +4,7 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen, QPixmap
 
 from deskling.core.views import PetView
+from deskling.core.words import tr
 from deskling.surfaces.desktop.theme import ACCENTS, Theme, font
 
 HEIGHT = 38
@@ -18,7 +19,7 @@ def draw(view: PetView, theme: Theme, width: int, ratio: float) -> tuple[QPixmap
     room = width - 2 * PADDING - 6
     # The middle goes first, so that both the project and its branch stay readable.
     title = QFontMetrics(bold).elidedText(view.title, Qt.TextElideMode.ElideMiddle, room)
-    second = f"⚠ {view.alert}" if view.alert else "paused" if view.paused else view.subtitle
+    second = f"⚠ {view.alert}" if view.alert else tr("status|paused") if view.paused else view.subtitle
     subtitle = QFontMetrics(small).elidedText(second, Qt.TextElideMode.ElideRight, room)
     text = max(QFontMetrics(bold).horizontalAdvance(title), QFontMetrics(small).horizontalAdvance(subtitle))
     plate = QRect((width - text) // 2 - PADDING, 0, text + 2 * PADDING, HEIGHT if subtitle else 24)

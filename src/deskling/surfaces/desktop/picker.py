@@ -13,6 +13,7 @@ from deskling.core.looks import Look, Wearable
 from deskling.core.session import Project
 from deskling.core.text import one_line
 from deskling.core.views import Scene
+from deskling.core.words import tr
 from deskling.core.world import BUDDY
 from deskling.surfaces.desktop.floating import Panel
 from deskling.surfaces.desktop.reels import Reels
@@ -21,6 +22,7 @@ from deskling.surfaces.desktop.widgets import button, label, literal
 
 COLUMNS, ROWS = 6, 4.4  # part of a row, to show that there is more
 PICTURE, TILE = 64, QSize(82, 90)
+AROUND_TAB = 72  # the heading's margins and gaps, and the padding of its last tab
 
 
 class Picker(Panel):
@@ -35,23 +37,25 @@ class Picker(Panel):
         self._reels, self._send, self._scene = reels, send, Scene()
         self.tiles: dict[Wearable, QToolButton] = {}
         self._pictured: set[Wearable] = set()
-        self._for_pet = button("This pet", "", partial(self._aim, False))
-        name = one_line(project.name if project else "", 24)
-        self._for_project = button(f"Always in {name}", "", partial(self._aim, True))
+        self._for_pet = button("", "", partial(self._aim, False))
+        self._project = one_line(project.name if project else "", 24)
+        self._for_project = button("", "", partial(self._aim, True))
+        self._title, self._close = label("", pixels=14, bold=True), button("", "quiet", self.closed.emit)
+        self._language = ""
         heading = QHBoxLayout()
-        heading.addWidget(label("Choose a look", pixels=14, bold=True), 1)
+        heading.addWidget(self._title, 1)
         for tab in (self._for_pet, self._for_project):
             heading.addWidget(tab)
             tab.setFont(font(12))
             tab.setCheckable(True)
             if not self._folder:
                 tab.hide()
-        heading.addWidget(button("Close", "quiet", self.closed.emit))
+        heading.addWidget(self._close)
         self._scroll = QScrollArea()
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._scroll.verticalScrollBar().valueChanged.connect(lambda: self.present(self._scene, self.theme))
-        self._hint = label("", "faint", 12)
+        self._hint = label("", "faint", 12, wrap=True)
         rows = QVBoxLayout(self)
         rows.setContentsMargins(14, 12, 8, 12)
         rows.addLayout(heading)
@@ -83,7 +87,9 @@ class Picker(Panel):
     def present(self, scene: Scene, theme: Theme) -> None:
         self._scene, self.theme = scene, theme
         looks = sorted(scene.outline.looks, key=lambda look: not look.edition)
-        if looks != list(self.tiles):
+        if looks != list(self.tiles) or scene.outline.language != self._language:
+            self._language = scene.outline.language
+            self._caption()
             self._lay_out(looks)
         chosen, pixels = self._chosen, round(PICTURE * self.devicePixelRatioF())
         first = self._scroll.verticalScrollBar().value() // TILE.height() * COLUMNS
@@ -96,10 +102,19 @@ class Picker(Panel):
                 self._pictured.add(look)
         pinned = self._for_project.isChecked() and chosen
         self._hint.setText(
-            "Click it again to let the project have any look."
+            tr("Click it again to let the project have any look.")
             if pinned
-            else "To add a pack, drop its folder or zip on a pet."
+            else tr("To add a pack, drop its folder or zip on a pet.")
         )
+
+    def _caption(self) -> None:
+        self._title.setText(tr("Choose a look"))
+        self._for_pet.setText(tr("This pet"))
+        self._close.setText(tr("Close"))
+        taken = sum(widget.sizeHint().width() for widget in (self._title, self._for_pet, self._close))
+        always, metrics = tr("Always in {project}", project=self._project), self._for_project.fontMetrics()
+        room = self.width() - taken - AROUND_TAB
+        self._for_project.setText(literal(metrics.elidedText(always, Qt.TextElideMode.ElideMiddle, room)))
 
     def _lay_out(self, looks: list[Wearable]) -> None:
         sheet, blank = QWidget(), QPixmap(PICTURE, PICTURE)
@@ -112,7 +127,7 @@ class Picker(Panel):
             tile = self.tiles[look] = QToolButton()
             own = self.pet == BUDDY and hatched and hatched.species == look.name
             tile.setFont(font(11, bold=bool(own)))
-            title = "Its own" if own else one_line(look.title, 60)
+            title = tr("look|Its own") if own else one_line(look.title, 60)
             tile.setText(
                 literal(tile.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, TILE.width() - 8))
             )

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from deskling.core.cards import Option, Question
 from deskling.core.text import visible
+from deskling.core.words import tr
 from deskling.surfaces.desktop.editor import Field
 from deskling.surfaces.desktop.widgets import TextBox, label
 
@@ -20,14 +21,16 @@ class Answer(QWidget):
         super().__init__()
         self.question = question
         self.options = [self._option(option, width) for option in question.options]
-        self.field = Field("Or type your own answer" if question.options else "Type your answer", edit)
+        self.field = Field(
+            tr("Or type your own answer") if question.options else tr("Type your answer"), edit
+        )
         self.field.textChanged.connect(self._typed)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(5)
         layout.addWidget(TextBox(question.text, width, most_lines=8))
         if question.several:
-            layout.addWidget(label("Choose any number.", "faint", 12))
+            layout.addWidget(label(tr("Choose any number."), "faint", 12))
         for widget in (*self.options, self.field):
             layout.addWidget(widget)
 

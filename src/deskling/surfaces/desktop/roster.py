@@ -4,8 +4,8 @@ from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QListWidget, QListWidgetItem, QVBoxLayout
 
-from deskling.core.text import count
 from deskling.core.views import Scene
+from deskling.core.words import marked, tr
 from deskling.surfaces.desktop.floating import Panel
 from deskling.surfaces.desktop.reels import Reels
 from deskling.surfaces.desktop.theme import Theme, font
@@ -15,6 +15,8 @@ WIDTH = 290
 ROW = 26
 MOST_ROWS = 8
 ICON = 18
+ALL = (marked("1 session"), marked("{n} sessions"))
+MORE = (marked("1 more session"), marked("{n} more sessions"))
 
 
 class Roster(Panel):
@@ -50,7 +52,9 @@ class Roster(Panel):
         sessions = [s for s in scene.in_order() if s.key in listed]
         pixels = round(ICON * self.devicePixelRatioF())
         icons = [s.badge and self._reels.badge(s.badge, pixels) for s in sessions]
-        heading = count(len(sessions), "session" if scene.outline.settings.single_pet else "more session")
+        heading = tr(
+            (ALL if scene.outline.settings.single_pet else MORE)[len(sessions) != 1], n=len(sessions)
+        )
         drawn = (
             [(s.key, s.label, s.status, s.badge) for s in sessions],
             [not i for i in icons],

@@ -64,6 +64,6 @@ class Speech(QObject):
                 avoid = [*avoid, bubble.box]
         hinting = self.hint.fresh and scene.outline.hint and BUDDY in self._pets and not avoid
         if hinting:
-            self.hint.theme = theme
+            self.hint.present(theme)
             self._floor.put_beside(self.hint, anchor(BUDDY), [])
         self.hint.setVisible(hinting and not covered(anchor(BUDDY)))

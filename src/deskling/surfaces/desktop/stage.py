@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, QPoint, QRect, Qt, QTimer, Signal
-from PySide6.QtGui import QGuiApplication, QScreen
+from PySide6.QtGui import QFontMetrics, QGuiApplication, QScreen
 from PySide6.QtWidgets import QApplication, QMenu
 
 from deskling.core import changes
@@ -12,6 +12,7 @@ from deskling.core import events as e
 from deskling.core.commands import Hatch, NameBuddy, Showing
 from deskling.core.places import Box
 from deskling.core.views import Goodbye, PetView, Refusal, Scene
+from deskling.core.words import tr
 from deskling.core.world import BUDDY
 from deskling.home import Home
 from deskling.surfaces.desktop import theme
@@ -188,7 +189,7 @@ class Stage(QObject):
         showing = (
             any(w.isVisible() for w in standing) if standing else not self._covered(self._floor.corner())
         )
-        if showing != self._showing and scene.outline.summary != changes.UNREACHABLE:
+        if showing != self._showing and not scene.outline.unreachable:
             self._showing = showing
             self._send(Showing(showing))
 
@@ -305,11 +306,11 @@ class Stage(QObject):
         self.picker = None
 
     def _rename(self, pet: str) -> None:
-        editor = self._edit(pet, "New name, or empty for the project's")
+        editor = self._edit(pet, tr("New name, or empty for the project's"))
         editor.entered.connect(lambda name: self._send(e.Renamed(pet, name[:100])))
 
     def _name_buddy(self) -> None:
-        editor = self._edit(BUDDY, "Your buddy's new name")
+        editor = self._edit(BUDDY, tr("Your buddy's new name"))
         editor.entered.connect(lambda name: name.strip() and self._send(NameBuddy(name)))
 
     def _type_setting(self, hint: str, text: str, entered: Callable[[str], None]) -> None:
@@ -317,7 +318,8 @@ class Stage(QObject):
 
     def _edit(self, pet: str, hint: str, text: str = "") -> Editor:
         anchor = self._anchor(pet)
-        place = QRect(anchor.x + anchor.width - 220, anchor.y - 36, 220, 32)
+        width = max(220, QFontMetrics(theme.font()).horizontalAdvance(hint) + 28)
+        place = QRect(anchor.x + anchor.width - width, anchor.y - 36, width, 32)
         if anchor.y < 40 or place.x() < 0:
             place.moveTo(anchor.x, anchor.bottom + 4 if anchor.y < 40 else place.y())
         self._editor = Editor(self._desk, place, text, hint)

@@ -24,8 +24,8 @@ class Tray(QSystemTrayIcon):
         self.activated.connect(self._activated)
 
     def present(self, scene: Scene) -> None:
-        self._scene, outline = scene, scene.outline
-        if self.menu.isEmpty():
+        spoke, self._scene, outline = self._scene.outline.language, scene, scene.outline
+        if self.menu.isEmpty() or spoke != outline.language:
             self._fill()
         if (tip := f"Deskling: {outline.summary}") != self.toolTip():
             self.setToolTip(tip)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
 
+from rich.cells import cell_len, set_cell_size
 from textual import events
 from textual.app import App, ComposeResult
 from textual.containers import Container, Vertical
@@ -21,6 +22,7 @@ from deskling.core.cards import Decision
 from deskling.core.commands import Decide, Hatch
 from deskling.core.companion.keep import FOOD
 from deskling.core.views import BLINK_MS, HINT_SECONDS, Goodbye, Refusal, Scene, SessionView
+from deskling.core.words import tr, worded
 from deskling.errors import DesklingError
 from deskling.home import Home
 from deskling.surfaces.link import Link, Lost, News
@@ -99,7 +101,7 @@ class Watch(App[None]):
     def on_heard(self, heard: Heard) -> None:
         news, old = heard.news, self._choice.scene
         if isinstance(news, Goodbye):
-            self.exit(message="Deskling was stopped.")
+            self.exit(message=tr("Deskling was stopped."))
         elif isinstance(news, Refusal):
             self._say(news.error)
         else:
@@ -175,14 +177,15 @@ class Watch(App[None]):
 
     def _draw_card(self, again: bool = False) -> None:
         card, width = self._choice.card, self._card.size.width
+        language = self._choice.scene.outline.language
         if self._typing_for not in (None, card):
             self._stop_typing()
         if self._asking.display != (card is not None):
             self._asking.display = card is not None
             self.call_after_refresh(self._draw)
-        elif card and (again or (card, width, card.request.warnings) != self._laid_out):
+        elif card and (again or (card, width, (card.request.warnings, language)) != self._laid_out):
             resized = not again and self._laid_out is not None and self._laid_out[0] is card
-            self._laid_out = (card, width, card.request.warnings)
+            self._laid_out = (card, width, (card.request.warnings, language))
             lines, row = card.lines(width)
             if resized:
                 row = self._card.scroll_offset.y * len(lines) // max(1, len(self._card.lines))
@@ -191,12 +194,11 @@ class Watch(App[None]):
             self.call_after_refresh(self._card.scroll_to, y=row, animate=False, force=True)
             self.call_after_refresh(self._draw)
         if card:
-            more = f" {self._card.below} more lines: space " if self._card.below else ""
-            others = len(self._choice.scene.requests) - 1
-            title = rows.fit(
-                f"{f'(+{others} waiting) ' if others else ''}{card.title()}", max(2, width - len(more) - 4)
-            ).rstrip()
-            rule = rows.fit(f"─ {title} {'─' * width}", width + 1)[: -1 - len(more) or None]
+            below, others = self._card.below, len(self._choice.scene.requests) - 1
+            more = f" {tr('{n} more lines: space', n=below)} " if below else ""
+            title = f"{tr('(+{n} waiting)', n=others)} {card.title()}" if others else card.title()
+            room = max(0, width - cell_len(more))
+            rule = set_cell_size(f"─ {rows.fit(title, max(2, room - 4)).rstrip()} {'─' * width}", room)
             self._title.show([((rule, f"bold {AMBER}"), (more, "bold reverse"))])
         else:
             self._card.show(())
@@ -205,19 +207,23 @@ class Watch(App[None]):
         choice = self._choice
         keys = choice.card.keys() if choice.card else []
         if self._typing_for:
-            keys = [("enter", "send"), ("esc", "back")]
+            keys = [("enter", tr("key|send")), ("esc", tr("key|back"))]
         else:
-            keys += [("enter", "go there")] if choice.session else []
-            keys += [("s", "seen")] if choice.session and choice.session.unread else []
-            keys += [("↑↓", "select")] if len(choice.scene.sessions) > 1 else []
-            keys += [] if choice.card else [("p", "pet") if choice.scene.outline.hatched else ("h", "hatch")]
+            keys += [("enter", tr("key|go there"))] if choice.session else []
+            keys += [("s", tr("key|seen"))] if choice.session and choice.session.unread else []
+            keys += [("↑↓", tr("key|select"))] if len(choice.scene.sessions) > 1 else []
             keys += (
-                [("f", "feed")]
+                []
+                if choice.card
+                else [("p", tr("key|pet")) if choice.scene.outline.hatched else ("h", tr("key|hatch"))]
+            )
+            keys += (
+                [("f", tr("key|feed"))]
                 if not choice.card and choice.scene.outline.companion.bag.keys() & set(FOOD)
                 else []
             )
-            keys.append(("q", "quit"))
-        while len(keys) > 2 and sum(len(key) + len(does) + 3 for key, does in keys) > self.size.width:
+            keys.append(("q", tr("key|quit")))
+        while len(keys) > 2 and sum(cell_len(key + does) + 3 for key, does in keys) > self.size.width:
             del keys[-2]
         return tuple(span for key, does in keys for span in ((f" {key}", f"bold {BLUE}"), (f" {does} ", "")))
 
@@ -256,7 +262,7 @@ class Watch(App[None]):
             self._say("")
             self._answer(choice.card, key)
         elif choice.card and choice.card.takes_keys:
-            self._say("A new card waits for your hands to rest. Pause, then press it again.")
+            self._say(tr("A new card waits for your hands to rest. Pause, then press it again."))
         event.prevent_default()
         self._draw()
 
@@ -271,14 +277,14 @@ class Watch(App[None]):
         questions = card.request.card.questions
         if key == "y":
             approval = card.approval()
-            self._decide(card, approval) if approval else self._say("Answer each question first.")
+            self._decide(card, approval) if approval else self._say(tr("Answer each question first."))
         elif key == "n":
             self._decide(card, Decision("deny"))
         elif key == "a" and card.request.card.always:
             self._decide(card, Decision("allow", always=True))
         elif key == ("t" if questions else "r"):
             self._typing_for = card
-            self._input.placeholder = "Your own answer" if questions else "Why not? Enter denies it"
+            self._input.placeholder = tr("Your own answer") if questions else tr("Why not? Enter denies it")
             self._input.display, self._input.disabled, self._input.value = True, False, ""
             self.screen.set_focus(self._input)
         elif questions and (key == "tab" or key in set("123456789")):
@@ -312,7 +318,7 @@ class Watch(App[None]):
                     jump(desk, session.terminal, session.host)
             self._link.send(e.Seen(session.key))
         except DesklingError as error:
-            self.narrate(str(error))
+            self.narrate(worded(error))
 
 
 def run(home: Home) -> None:

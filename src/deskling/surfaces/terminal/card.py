@@ -10,13 +10,14 @@ from deskling.core.cards import Decision
 from deskling.core.labels import heading
 from deskling.core.text import folded, visible
 from deskling.core.views import RequestView
+from deskling.core.words import marked, tr
 from deskling.surfaces.terminal.board import BLUE, GREEN, RED, Line
 
 DIFF = {"+": GREEN, "-": RED, "@": BLUE}
 VERBS = {
-    "permission": ("allow", "deny"),
-    "plan": ("approve", "keep planning"),
-    "question": ("send", "decline"),
+    "permission": (marked("key|allow"), marked("key|deny")),
+    "plan": (marked("key|approve"), marked("key|keep planning")),
+    "question": (marked("key|send"), marked("key|decline")),
 }
 
 
@@ -65,21 +66,21 @@ class Card:
         return Decision("allow", answers=answers)
 
     def keys(self) -> list[tuple[str, str]]:
-        card, (yes, no) = self.request.card, VERBS[self.request.kind]
+        card, (yes, no) = self.request.card, map(tr, VERBS[self.request.kind])
         if self.veiled:
-            return [("v", "show")]
+            return [("v", tr("key|show"))]
         if not self.request.answerable:
             return []
         if not card.questions:
             return [
                 ("y", yes),
-                *([("a", "always")] if card.always else []),
+                *([("a", tr("key|always"))] if card.always else []),
                 ("n", no),
-                ("r", "give a reason"),
+                ("r", tr("key|give a reason")),
             ]
-        more = [("tab", "next")] if len(card.questions) > 1 else []
+        more = [("tab", tr("key|next"))] if len(card.questions) > 1 else []
         ready = [("y", yes)] if self.approval() else []
-        return [*ready, ("1-9", "choose"), ("t", "type"), *more, ("n", no)]
+        return [*ready, ("1-9", tr("key|choose")), ("t", tr("key|type")), *more, ("n", no)]
 
     def title(self) -> str:
         return f"{self.request.label}: {heading(self.request)}"
@@ -88,7 +89,7 @@ class Card:
         """With the row of the question that is being answered."""
         card, width = self.request.card, max(8, width)
         if self.veiled:
-            return list(_prose("Hidden by the privacy switch.", width, "dim")), 0
+            return list(_prose(tr("Hidden by the privacy switch."), width, "dim")), 0
         lines = [
             line for warning in self.request.warnings for line in _prose(f"⚠ {warning}", width, f"bold {RED}")
         ]
@@ -103,9 +104,9 @@ class Card:
             lines += _code(card.body, width, card.form == "diff")
         notes = [f"{name}: {value}" for name, value in card.details]
         if not self.request.answerable:
-            notes.append("Answer this one in its terminal.")
+            notes.append(tr("Answer this one in its terminal."))
         elif card.always:
-            notes.append(f"Always allows {card.always}.")
+            notes.append(tr("Always allows {what}.", what=card.always))
         return lines + ([(), *_prose("\n".join(notes), width, "dim")] if notes else []), row
 
     def _question(self, index: int, width: int) -> Iterator[Line]:

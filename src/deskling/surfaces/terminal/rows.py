@@ -3,11 +3,11 @@
 from rich.cells import cell_len, set_cell_size
 
 from deskling.art.ascii import sprites
-from deskling.core.changes import UNREACHABLE
-from deskling.core.labels import HINT, RAINBOW, figures, news
+from deskling.core.labels import RAINBOW, figures, news
 from deskling.core.looks import Badge
-from deskling.core.text import duration, one_line, shortened
+from deskling.core.text import duration, letters, one_line, shortened
 from deskling.core.views import Outline, Scene, SessionView
+from deskling.core.words import tr
 from deskling.surfaces.terminal.board import AMBER, BLUE, GREEN, RED, VIOLET, Line, Span
 
 # A mark tells the state where there is no colour.
@@ -22,7 +22,7 @@ BADGES: dict[Badge | None, Span] = {
     None: (" ", ""),
 }
 FACE_ROWS = 2
-ROOMY, STATE_CELLS = 66, 26
+ROOMY, STATE_CELLS, AGE_CELLS = 66, 26, 16
 
 
 def fit(text: str, cells: int) -> str:
@@ -37,10 +37,10 @@ def header(outline: Outline, step: int, lit: bool, message: str, hint: bool) -> 
     first: Line = (
         (f" {sprites.face(outline.buddy, outline.pose, step)} ", sprites.colour(outline.buddy)),
         (buddy.name if buddy else "Deskling", "bold"),
-        (f" level {buddy.level}  " if buddy else "  ", "dim"),
+        (f" {tr('level {level}', level=buddy.level)}  " if buddy else "  ", "dim"),
         (f"{mark if lit else ' '} " if outline.badge else "", style),
         (outline.summary, ""),
-        ("  (do not disturb)" if outline.settings.do_not_disturb else "", "dim"),
+        ("  " + tr("(do not disturb)") if outline.settings.do_not_disturb else "", "dim"),
     )
     second: Line = ()
     if message:
@@ -48,7 +48,7 @@ def header(outline: Outline, step: int, lit: bool, message: str, hint: bool) -> 
     elif outline.remark:
         second = ((f" “{outline.remark}”", "italic"),)
     elif hint:
-        words = f" {HINT}, or press h"
+        words = letters(" " + tr("Your buddy is waiting in its egg: deskling hatch, or press h"))
         second = tuple((c, RAINBOW[(i // 3 - step) % len(RAINBOW)]) for i, c in enumerate(words))
     elif outline.notices:
         second = ((f" {one_line(outline.notices[0], 400)}", AMBER),)
@@ -62,24 +62,25 @@ def session(
     mark, style = BADGES[s.badge]
     waits = (s.state == "needs_you" or s.unread) and not s.offline
     age = duration(now - s.since)
-    age = f"waiting {age}" if waits and len(age) <= 8 else age
+    waiting = tr("waiting {time}", time=age)
+    age = waiting if waits and cell_len(waiting) <= AGE_CELLS else age
     bar: Span = ("▌", f"bold {BLUE}") if chosen else (" ", "")
     name_style = "bold" if waits or chosen else ""
-    status = f"{s.status}{', snoozed' if s.hushed else ''}"
+    status = tr("{status}, snoozed", status=s.status) if s.hushed else s.status
     colour = sprites.colour(s.look)
     if not picture:
         room = max(12, width - sprites.FACE_WIDTH - 2)
         face, state = sprites.face(s.look, s.pose, step).center(sprites.FACE_WIDTH), f"{mark} {status}"
         about = " · ".join(filter(None, (*news(s), s.prompt)))
         # With little room, as beside a card, the state takes the second row.
-        name = room - 17 - (STATE_CELLS if room >= ROOMY else 0)
+        name = room - AGE_CELLS - 1 - (STATE_CELLS if room >= ROOMY else 0)
         first = [(f"{face} ", colour), (fit(shortened(s.label, max(4, name - 1)), max(5, name)), name_style)]
         first += [(f"{mark} {fit(status, STATE_CELLS - 2)}", style)] if room >= ROOMY else []
         second = (fit(about, room - 1), AMBER if s.alerts else "dim")
         if room < ROOMY:
             second = (" ⚠ ".join([state.strip(), *(alert.brief for alert in s.alerts)]), style)
         return [
-            (bar, *first, (age.rjust(16), "bold" if waits else "dim")),
+            (bar, *first, (" " * (AGE_CELLS - cell_len(age)) + age, "bold" if waits else "dim")),
             (bar, (" " * (sprites.FACE_WIDTH + 1), ""), second),
         ]
     room = width - sprites.WIDTH - 3
@@ -99,12 +100,12 @@ def session(
 
 def alone(scene: Scene, frame: list[Line], width: int, height: int) -> list[Line]:
     """The buddy in the middle, for when there is nothing to list."""
-    words = "Sessions appear here as they start." if not scene.sessions else ""
-    if scene.outline.summary == UNREACHABLE:
-        words = "Waiting for the hub. `deskling` starts it."
+    words = tr("Sessions appear here as they start.") if not scene.sessions else ""
+    if scene.outline.unreachable:
+        words = tr("Waiting for the hub. `deskling` starts it.")
     return [
         *[()] * max(0, (height - len(frame)) // 2 - 1),
         *(((" " * ((width - sprites.WIDTH) // 2), ""), *row) for row in frame),
         (),
-        ((words.center(width), "dim"),),
+        ((" " * ((width - cell_len(words)) // 2) + words, "dim"),),
     ]
