@@ -1,1 +1,26 @@
 """`deskling web`."""
+
+from typing import Annotated
+
+import typer
+
+from deskling.cli.app import DAILY, app
+from deskling.home import Home
+
+
+@app.command(rich_help_panel=DAILY)
+def web(
+    host: Annotated[
+        str, typer.Option(metavar="NAME", help="Make a link for another device. It must be in allowed_hosts.")
+    ] = "",
+    sign_out: Annotated[bool, typer.Option("--sign-out", help="Sign every browser out.")] = False,
+) -> None:
+    """Open the pets and their requests in a browser."""
+    from deskling.cli import web
+
+    if sign_out and host:
+        raise typer.BadParameter("--sign-out is for every browser, so it takes no --host.")
+    if sign_out:
+        web.sign_out(Home.find())
+    else:
+        web.invite(Home.find(), host)

@@ -10,12 +10,28 @@ from aiohttp.typedefs import Handler, Middleware
 
 from deskling.config import Stale
 from deskling.errors import DesklingError
+from deskling.hub.browsers import ROUTES, Browsers, Forbidden, Visitor
 from deskling.hub.hub import Hub, NotOpen
 from deskling.hub.ration import TooOften
 
 LARGEST_BODY = 32 * 1024 * 1024
 OVERLAY_ROUTES = ("/v1/overlay/", "/v1/clips/", "/v1/badges/", "/v1/announce")
 TOO_LARGE = "The body is over 32 MiB."
+KEY_PROTOCOL = "key."  # a browser's WebSocket can send no header but its subprotocols
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' blob:; "
+    "media-src blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'"
+)
+HEADERS = {
+    "Content-Security-Policy": POLICY,
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Frame-Options": "DENY",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+}
 
 
 def json_response(value: object, status: int = 200) -> web.Response:
@@ -26,7 +42,18 @@ def refusal(status: int, why: str) -> web.Response:
     return json_response({"error": why.encode(errors="replace").decode()}, status)
 
 
-def guard(hub: Hub, token: str, hook_token: str, overlay_token: str) -> Middleware:
+async def harden(request: web.Request, response: web.StreamResponse) -> None:
+    for name, value in HEADERS.items():
+        response.headers.setdefault(name, value)
+
+
+def visitor_of(request: web.Request) -> Visitor | None:
+    """None if the request bears one of the hub's tokens."""
+    visitor: Visitor | None = request.get("visitor")
+    return visitor
+
+
+def guard(hub: Hub, browsers: Browsers, token: str, hook_token: str, overlay_token: str) -> Middleware:
     @web.middleware
     async def middleware(request: web.Request, handler: Handler) -> web.StreamResponse:
         if problem := _foreign(request, hub.world.settings.allowed_hosts):
@@ -40,6 +67,10 @@ def guard(hub: Hub, token: str, hook_token: str, overlay_token: str) -> Middlewa
             elif _bears(request, overlay_token):
                 if not route.startswith(OVERLAY_ROUTES):
                     return refusal(403, "An overlay's token can only show the pet and make it speak.")
+            elif visitor := _visitor(request, browsers):
+                if not route.startswith(ROUTES):
+                    return refusal(403, "A browser's key opens only what the web page needs.")
+                request["visitor"] = visitor
             else:
                 return refusal(401, "Send `Authorization: Bearer` and the text of Deskling's token file.")
         if (request.content_length or 0) > LARGEST_BODY:
@@ -50,6 +81,8 @@ def guard(hub: Hub, token: str, hook_token: str, overlay_token: str) -> Middlewa
             return refusal(413, TOO_LARGE)
         except web.HTTPError as error:
             return refusal(error.status, error.reason)
+        except Forbidden as error:
+            return refusal(403, str(error))
         except TooOften as error:
             return refusal(429, str(error))
         except (NotOpen, Stale) as error:
@@ -60,9 +93,29 @@ def guard(hub: Hub, token: str, hook_token: str, overlay_token: str) -> Middlewa
     return middleware
 
 
-def _bears(request: web.Request, token: str) -> bool:
+def _bearer(request: web.Request) -> str:
     scheme, _, given = request.headers.get("Authorization", "").partition(" ")
-    return scheme.lower() == "bearer" and hmac.compare_digest(given.encode(errors="replace"), token.encode())
+    return given if scheme.lower() == "bearer" else ""
+
+
+def _bears(request: web.Request, token: str) -> bool:
+    return hmac.compare_digest(_bearer(request).encode(errors="replace"), token.encode())
+
+
+def _visitor(request: web.Request, browsers: Browsers) -> Visitor | None:
+    offered = map(str.strip, request.headers.get("Sec-WebSocket-Protocol", "").split(","))
+    keys = (protocol.removeprefix(KEY_PROTOCOL) for protocol in offered if protocol.startswith(KEY_PROTOCOL))
+    key = next(keys, _bearer(request))
+    if not (grant := browsers.grant(key)):
+        return None
+    # The key's own host counts too, since a proxy may rewrite Host to loopback.
+    name = urlsplit(f"//{request.headers.get('Host', '').lower()}").hostname or ""
+    return Visitor(browsers, key, local=not grant.host and _loopback(name))
+
+
+def _opens_page(request: web.Request) -> bool:
+    """A link may lead here from anywhere: the page holds no data until its own script asks."""
+    return (request.method, request.path, request.headers.get("Sec-Fetch-Dest")) == ("GET", "/", "document")
 
 
 def _foreign(request: web.Request, allowed_hosts: tuple[str, ...]) -> str | None:
@@ -77,7 +130,9 @@ def _foreign(request: web.Request, allowed_hosts: tuple[str, ...]) -> str | None
         return "The Host or Origin header is malformed."
     if not _loopback(name) and not {name, host} & {allowed.lower() for allowed in allowed_hosts}:
         return "This host name is neither loopback nor in `allowed_hosts`."
-    if request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none"):
+    if request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none") and not _opens_page(
+        request
+    ):
         return "Pages of another site may not use the hub."
     return None
 

@@ -1,9 +1,94 @@
-"""The web page, and signing in to it."""
+"""The web page's files, and what it needs beside the stream."""
+
+from pathlib import Path
 
 from aiohttp import web
+from msgspec.structs import asdict
 
+from deskling.art.portrait import RARITY_COLOURS
+from deskling.core import schema
+from deskling.core.buddy.record import LONGEST_NAME, TOKENS_A_LEVEL, level
+from deskling.core.commands import Command
+from deskling.core.settings import GROUPS
+from deskling.core.words import Language, speaking, tr
+from deskling.hub.access import json_response, visitor_of
+from deskling.hub.browsers import SURFACE, Visitor
 from deskling.hub.hub import Hub
+from deskling.hub.stream import decode
+from deskling.talk import languages
+
+FOLDER = Path(__file__).parent.parent / "surfaces" / "web"
+# Not `mimetypes`, which on Windows believes a registry that may call a script plain text.
+TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
 def routes(hub: Hub) -> list[web.RouteDef]:
-    return []
+    files = {path.relative_to(FOLDER).as_posix(): path for path in FOLDER.rglob("*") if path.suffix in TYPES}
+
+    def language(request: web.Request) -> Language:
+        return hub.language(request.query.get("lang", ""))
+
+    async def file(request: web.Request) -> web.Response:
+        if not (path := files.get(request.match_info.get("path", "page/index.html"))):
+            raise web.HTTPNotFound
+        return web.Response(body=path.read_bytes(), content_type=TYPES[path.suffix], charset="utf-8")
+
+    async def words(request: web.Request) -> web.Response:
+        chosen = language(request)
+        return json_response({"language": chosen, "catalogue": languages.catalogue(chosen)})
+
+    async def command(request: web.Request) -> web.Response:
+        wanted = decode(await request.read(), Command)
+        with speaking(languages.catalogue(language(request))):
+            if visitor := visitor_of(request):
+                visitor.check(wanted)
+        hub.obey(wanted, SURFACE)
+        return json_response({"ok": True})
+
+    async def settings(request: web.Request) -> web.Response:
+        with speaking(languages.catalogue(language(request))):
+            return json_response({"groups": _groups(visitor_of(request))})
+
+    async def buddy(request: web.Request) -> web.Response:
+        return json_response({"buddy": _card(hub)})
+
+    return [
+        web.get("/", file),
+        web.get("/web/{path:.+}", file),
+        web.get("/words", words),
+        web.post("/v1/page/commands", command),
+        web.get("/v1/page/settings", settings),
+        web.get("/v1/page/buddy", buddy),
+    ]
+
+
+def _groups(visitor: Visitor | None) -> list[dict[str, object]]:
+    def told(entry: schema.Entry) -> dict[str, object]:
+        return asdict(entry) | {
+            "title": tr(entry.title),
+            "description": tr(entry.description),
+            "choices": [(choice, schema.choice_title(choice)) for choice in entry.choices],
+            "locked": visitor is not None and not visitor.may_set(entry.key),
+        }
+
+    entries = schema.entries().values()
+    return [
+        {"name": name, "title": tr(title), "entries": [told(e) for e in entries if e.group == name]}
+        for name, title in GROUPS.items()
+    ]
+
+
+def _card(hub: Hub) -> dict[str, object] | None:
+    buddy, earned = hub.world.buddy, hub.world.earned
+    if buddy is None:
+        return None
+    traits = buddy.traits
+    return {
+        **{name: getattr(buddy, name) for name in ("name", "personality", "hatched", "muted")},
+        **{name: getattr(traits, name) for name in ("species", "rarity", "stars", "shiny", "stats", "look")},
+        "colour": RARITY_COLOURS[traits.rarity],
+        "level": level(earned),
+        "earned": earned % TOKENS_A_LEVEL,
+        "needed": TOKENS_A_LEVEL,
+        "longest_name": LONGEST_NAME,
+    }

@@ -20,10 +20,12 @@ from deskling.hub import (
     overlay,
     page,
     pictures,
+    sign_in,
     status_line,
     voice,
 )
 from deskling.hub.access import json_response
+from deskling.hub.browsers import Browsers
 from deskling.hub.ears import Ears
 from deskling.hub.hub import API, Hub
 from deskling.hub.remotes import Remotes
@@ -35,8 +37,13 @@ def application(
     hub: Hub, streams: Streams, ears: Ears, remotes: Remotes, wardrobe: Wardrobe
 ) -> web.Application:
     hook_token = ensure_token(hub.home.hook_token)
-    guard = access.guard(hub, ensure_token(hub.home.token), hook_token, ensure_token(hub.home.overlay_token))
+    browsers = Browsers(hub)
+    guard = access.guard(
+        hub, browsers, ensure_token(hub.home.token), hook_token, ensure_token(hub.home.overlay_token)
+    )
     app = web.Application(middlewares=[guard], client_max_size=access.LARGEST_BODY + 1)
+    app.on_response_prepare.append(access.harden)
+    app.add_routes(sign_in.routes(browsers))
     app.add_routes(
         [
             web.get("/health", partial(_health, hook_token)),

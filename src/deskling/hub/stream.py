@@ -13,9 +13,12 @@ from deskling.core.events import AudienceChanged
 from deskling.core.text import one_line
 from deskling.core.views import Changes, Goodbye, Message, Refusal, Snapshot
 from deskling.errors import DesklingError
+from deskling.hub.access import visitor_of
+from deskling.hub.browsers import SURFACE, Visitor
 from deskling.hub.hub import API, Hub
 
 HEARTBEAT = 20.0
+PROTOCOL = "deskling"  # a browser that offers its key as a subprotocol needs to have one chosen
 LARGEST_COMMAND = 1024 * 1024
 
 
@@ -33,18 +36,24 @@ class Streams:
 
     async def serve(self, request: web.Request) -> web.WebSocketResponse:
         socket = web.WebSocketResponse(
-            heartbeat=HEARTBEAT, compress=False, max_msg_size=LARGEST_COMMAND, timeout=1
+            heartbeat=HEARTBEAT,
+            compress=False,
+            max_msg_size=LARGEST_COMMAND,
+            timeout=1,
+            protocols=(PROTOCOL,),
         )
         await socket.prepare(request)
-        changed, where = asyncio.Event(), one_line(request.query.get("surface", ""), 40) or API
+        changed, visitor = asyncio.Event(), visitor_of(request)
+        where = SURFACE if visitor else one_line(request.query.get("surface", ""), 40) or API
         self._hub.listeners.append(changed.set)
-        self._showing[socket] = True
+        self._showing[socket] = visitor is None  # a tab may connect while it is hidden
         self._count_audience()
-        sender = asyncio.create_task(self._send_changes(socket, changed, request.query.get("lang", "")))
+        wanted = request.query.get("lang", "")
+        sender = asyncio.create_task(self._send_changes(socket, changed, wanted, visitor))
         try:
             async for message in socket:
                 if message.type in (WSMsgType.TEXT, WSMsgType.BINARY):
-                    await self._obey(socket, message.data, where)
+                    await self._obey(socket, message.data, where, visitor)
         finally:
             sender.cancel()
             self._hub.listeners.remove(changed.set)
@@ -52,7 +61,9 @@ class Streams:
             self._count_audience()
         return socket
 
-    async def _send_changes(self, socket: web.WebSocketResponse, changed: asyncio.Event, wanted: str) -> None:
+    async def _send_changes(
+        self, socket: web.WebSocketResponse, changed: asyncio.Event, wanted: str, visitor: Visitor | None
+    ) -> None:
         """Nothing queues up for a slow reader: it gets one message for all that it missed."""
         sent, lasts = self._hub.scene_in(self._hub.language(wanted))
         await _send(socket, Snapshot(sent.sessions, sent.requests, sent.pets, sent.outline))
@@ -61,13 +72,20 @@ class Streams:
                 async with asyncio.timeout(lasts):
                     await changed.wait()
             changed.clear()
+            if visitor and not visitor.signed_in:
+                await socket.close()
+                return
             old, (sent, lasts) = sent, self._hub.scene_in(self._hub.language(wanted))
             if (message := changes.between(old, sent)) != Changes():
                 await _send(socket, message)
 
-    async def _obey(self, socket: web.WebSocketResponse, data: bytes | str, where: str) -> None:
+    async def _obey(
+        self, socket: web.WebSocketResponse, data: bytes | str, where: str, visitor: Visitor | None
+    ) -> None:
         try:
             command = decode(data, Command)
+            if visitor:
+                visitor.check(command)
             if isinstance(command, Showing):
                 self._showing[socket] = command.showing
                 self._count_audience()

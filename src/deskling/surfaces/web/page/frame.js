@@ -1,0 +1,82 @@
+// The header, the four views, and what stands in for them while there is no hub.
+import { buddyView } from "./buddy.js";
+import { desk } from "./desk.js";
+import { fill, h, onChange, write } from "./dom.js";
+import { queue } from "./queue.js";
+import { recapView } from "./recap.js";
+import { settingsView } from "./settings.js";
+import { tr } from "./words.js";
+
+function nowView() {
+  const parts = [desk(), queue()];
+  return {
+    node: h(".now", parts.map((part) => part.node)),
+    update: (scene) => parts.forEach((part) => part.update(scene)),
+    lost: () => parts.forEach((part) => part.lost()),
+  };
+}
+
+function absence(why) {
+  if (why === "down") {
+    return [h("h2", tr("Deskling can't be reached.")), h("p", tr("This page keeps trying. If you have stopped Deskling, start it with:")), h("code", "deskling")];
+  }
+  const title = why === "spent" ? tr("This link has been used or has expired.") : tr("This browser is not signed in.");
+  const local = ["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
+  const line = local ? "deskling web" : `deskling web --host ${location.host}`;
+  return [h("h2", title), h("p", tr("For a new link, run this on the computer that Deskling runs on:")), h("code", line)];
+}
+
+/** `focused` is the id of the control that had the keyboard before the page was built anew. */
+export function frame(focused) {
+  const views = { now: nowView(), recap: recapView(), buddy: buddyView(), settings: settingsView(focused) };
+  const titles = { now: tr("Now"), recap: tr("Recap"), buddy: tr("Buddy"), settings: tr("Settings") };
+  const count = h("span.count");
+  const links = Object.keys(views).map((name) => h("a", { href: `#${name}` }, titles[name], name === "now" && count));
+  const summary = h("p.summary");
+  const notices = h("ul.notices");
+  const nav = h("nav", { hidden: true }, links);
+  const main = h("main", { hidden: true }, notices, Object.values(views).map((view) => view.node));
+  const absent = h(".absent", { role: "status" });
+  const explain = onChange((why) => fill(absent, why && [h(".snore", { "aria-hidden": "true" }, "z", h("span", "z"), h("span", "z")), absence(why)]));
+  const list = onChange((lines) => fill(notices, lines.map((line) => h("li", line))));
+  const logo = h("img", { src: "/web/page/icon.svg", alt: "" });
+  let scene = null;
+
+  function turn() {
+    const current = Object.keys(views).find((name) => `#${name}` === location.hash) ?? "now";
+    Object.entries(views).forEach(([name, view], index) => {
+      view.node.hidden = name !== current;
+      links[index].ariaCurrent = name === current ? "page" : null;
+      // Pets speak and requests are announced whichever view is open.
+      if (scene && (name === current || name === "now")) view.update(scene);
+    });
+  }
+
+  function show(latest) {
+    scene = latest;
+    const { outline } = scene;
+    const { settings } = outline;
+    const root = document.documentElement;
+    Object.assign(root.dataset, { theme: settings.theme, motion: settings.preset === "still" ? "on" : settings.reduced_motion });
+    root.style.setProperty("--persona", outline.colour || null);
+    const waiting = outline.queue.length;
+    write(count, waiting ? `${waiting}` : "");
+    document.title = waiting ? `(${waiting}) Deskling` : "Deskling";
+    write(summary, outline.summary);
+    list(outline.notices);
+    explain("");
+    main.hidden = nav.hidden = false;
+    turn();
+  }
+
+  function lost(why) {
+    scene = null;
+    main.hidden = nav.hidden = true;
+    document.title = "Deskling";
+    write(summary, "");
+    explain(why);
+    for (const view of Object.values(views)) view.lost?.();
+  }
+
+  return { node: h(".frame", h("header", h("h1", logo, "Deskling"), summary, nav), absent, main), show, lost, turn };
+}

@@ -1,0 +1,40 @@
+// Signs in, and hands each scene to the page in the right language.
+import { fill } from "./dom.js";
+import { frame } from "./frame.js";
+import { signIn } from "./hub.js";
+import { follow } from "./stream.js";
+import { language, loadWords } from "./words.js";
+
+const app = document.getElementById("app");
+let [linkWorked] = await Promise.all([signIn(), loadWords()]);
+let page, latest, loading;
+
+function build() {
+  const focused = document.activeElement.id;
+  page = frame(focused);
+  fill(app, page.node);
+}
+
+async function show(scene) {
+  latest = scene;
+  linkWorked = true;
+  if (scene.outline.language !== language) {
+    loading ??= loadWords().then(build, () => {}).finally(() => (loading = null));
+    await loading;
+  }
+  if (latest) page.show(latest);
+}
+
+function lost(why) {
+  latest = null;
+  page.lost(why === "out" && !linkWorked ? "spent" : why);
+}
+
+build();
+const reconnect = follow(show, lost);
+addEventListener("hashchange", async () => {
+  if (!location.hash.startsWith("#ticket=")) return page.turn();
+  linkWorked = await signIn();
+  page.turn();
+  reconnect();
+});

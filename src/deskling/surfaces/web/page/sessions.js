@@ -1,0 +1,45 @@
+// A session in words: its state, and its receipt once it has finished.
+import { button, fill, h, onChange } from "./dom.js";
+import { send } from "./hub.js";
+import { clock, duration, number, tr } from "./words.js";
+
+function tests({ tests, files, edited_since }) {
+  const told = { passed: tr("Tests passed"), failed: tr("Tests failed"), ran: tr("Tests ran, result not seen"), unclear: tr("Tests or an earlier step failed") };
+  const stale = tests && files.length > 0 && edited_since;
+  const tone = tests === "passed" && !stale ? ".added" : ["failed", "unclear"].includes(tests) ? ".removed" : "";
+  return [h(`li${tone}`, told[tests] ?? tr("No test seen")), stale && h("li.caution", tr("Edited after the tests"))];
+}
+
+function receipt(told) {
+  const { files, seconds, last_line } = told;
+  return [
+    last_line && h("blockquote", { dir: "auto" }, last_line),
+    h("ul.chips", tests(told), !files.length && h("li", tr("No edits seen")), seconds !== null && h("li", tr("Took {time}", { time: duration(seconds) }))),
+    files.length > 0 && h("details", h("summary", files.length === 1 ? tr("Edited 1 file") : tr("Edited {count} files", { count: files.length })), h("ul.files", files.map((file) => h("li", file)))),
+  ];
+}
+
+function figures({ tokens, context, since }) {
+  const percent = context?.left;
+  return [
+    tr("since {time}", { time: clock(since) }),
+    tokens.output && tr("{count} tokens out", { count: number(tokens.output) + (tokens.partial ? "+" : "") }),
+    context && (context.estimated ? tr("about {percent}% context left", { percent }) : tr("{percent}% context left", { percent })),
+  ].filter(Boolean).join(" · ");
+}
+
+export function session() {
+  const node = h("article.session");
+  const draw = onChange((key, label, status, badge, unread, prompt, detail, alerts, told, small) => {
+    node.dataset.badge = badge ?? "";
+    node.classList.toggle("unread", unread);
+    fill(node,
+      h(".top", h("h3", label), h("span.status", status), unread && button(tr("Mark as seen"), "quiet", () => send("Seen", { session: key }))),
+      prompt && h("p.prompt", { dir: "auto" }, prompt),
+      detail && h("p.faint", { dir: "auto" }, detail),
+      alerts.map(({ text }) => h("p.warning", "⚠ ", text)),
+      told && receipt(told),
+      h("small", small));
+  });
+  return { node, update: (s) => draw(s.key, s.label, s.status, s.badge, s.unread, s.prompt, s.detail, s.alerts, s.receipt, figures(s)) };
+}
