@@ -22,7 +22,7 @@ export function chat() {
 
   const fail = (error) => write(problem, error.message);
   const line = ({ role, text }) =>
-    h(role === "user" ? "p.mine" : "p.theirs", { dir: "auto" }, h("span.unseen", role === "user" ? tr("You:") : tr("Your buddy:")), " ", text);
+    h(role === "user" ? "p.mine" : "p.theirs", { dir: "auto" }, h("span.unseen", role === "user" ? tr("You:") : tr("Your buddy:"), " "), text);
 
   function add(...lines) {
     log.append(...lines);

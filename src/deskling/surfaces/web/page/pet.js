@@ -5,6 +5,7 @@ import { sprite as makeSprite } from "./sprite.js";
 import { tr } from "./words.js";
 
 const SLOP = 8; // pixels that a click may wander
+const LONG = 100; // characters that no longer fit above a pet
 
 /** Slides a bubble along so that it stays in the room. Its tail still points at the pet. */
 function keepInside(bubble) {
@@ -25,6 +26,7 @@ export function pet(choose) {
   const say = onChange((text, thought) => {
     write(bubble, text);
     bubble.classList.toggle("thought", thought);
+    bubble.classList.toggle("long", text.length > LONG);
     if (text) keepInside(bubble);
   });
 
