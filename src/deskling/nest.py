@@ -72,6 +72,15 @@ def rename(home: Home, name: str) -> Buddy:
         raise DesklingError(f"That name won't do: {error}.") from error
 
 
+def suggest(home: Home, newborn: Buddy, name: str) -> Buddy | None:
+    """Renames the buddy only if it is still the one that hatched, under the name that it hatched with."""
+    with _lock(home):
+        buddy = load(home)
+        if buddy is None or (buddy.hatched, buddy.name) != (newborn.hatched, newborn.name):
+            return None
+        return _save(home, replace(buddy, name=_checked(name)))
+
+
 def mute(home: Home, muted: bool) -> Buddy:
     return _change(home, muted=muted)
 

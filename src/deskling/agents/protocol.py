@@ -234,6 +234,15 @@ class Trial(Struct, frozen=True):
     end: tuple[str, bytes]
 
 
+class OneShot(Struct, frozen=True):
+    """How to run the agent's program for one reply. It reads its prompt from standard input."""
+
+    arguments: tuple[str, ...]
+    # From what it printed: the reply, or a failure's HTTP status, 0 if unknown. Raises ValueError.
+    read: Callable[[bytes], str | int]
+    environment: dict[str, str] = {}
+
+
 class Agent:
     name: str
     title: str
@@ -283,6 +292,10 @@ class Agent:
     def account(self, config_folder: Path) -> str:
         """The id of whoever is signed in, or nothing."""
         return ""
+
+    def one_shot(self, system: str, model: str) -> OneShot | None:
+        """For chat. None unless the model is offered no tool, no hook fires and nothing said is saved."""
+        return None
 
     def status_line(self, site: Site, config_folder: Path) -> Edit | None:
         return None

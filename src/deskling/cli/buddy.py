@@ -11,7 +11,7 @@ from rich.live import Live
 from rich.style import Style
 from rich.text import Text
 
-from deskling import client, nest
+from deskling import client, config, nest
 from deskling.agents import identity
 from deskling.art import portrait
 from deskling.art.ascii import scenes
@@ -19,20 +19,37 @@ from deskling.core.buddy import lines
 from deskling.core.buddy.record import Buddy, hatched_from, level
 from deskling.core.chance import Dice
 from deskling.core.events import Petted
+from deskling.errors import DesklingError
 from deskling.home import Home
 from deskling.hub.store import earned
-from deskling.talk import personas
+from deskling.talk import languages, personas
 
 
 def hatch(home: Home) -> None:
     buddy, new = nest.hatch(home, lambda: identity.find(home))
     if new:
+        buddy = _named(home, buddy)
         _play(buddy, scenes.hatching(buddy.traits.look), "", keep=False)
     print(f"The egg cracks, and out comes {buddy.name}!" if new else f"You already have {buddy.name}.")
     _print(portrait.card(buddy, earned(home.database)))
     if new and buddy.identity == identity.NOBODY:
         print("\nNo account or git email was found, so others may have its twin.")
         print(f"Once you have one, deleting {home.buddy} lets you hatch anew.")
+
+
+def _named(home: Home, newborn: Buddy) -> Buddy:
+    """By the chat's model, if there is one."""
+    with suppress(DesklingError, KeyboardInterrupt):
+        settings, _ = config.load(home.config)
+        if settings.chat != "offline":
+            import asyncio
+
+            from deskling.talk.chat import naming
+
+            language = languages.of_system() if settings.language == "auto" else settings.language
+            with Console(stderr=True).status("Something stirs in the egg…"):
+                asyncio.run(naming.name(home, settings, language, newborn))
+    return nest.hatched(home)
 
 
 def pet(home: Home) -> None:

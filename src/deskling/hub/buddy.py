@@ -14,6 +14,7 @@ from deskling.errors import DesklingError
 from deskling.hub.hub import Hub
 
 USAGE = "Try /deskling hatch, pet, card, mute, unmute or rename NAME."
+NAMING_SECONDS = 1.0  # a hook is waiting, so a slower model's name is announced later
 
 
 def overhear(hub: Hub, heard: Heard) -> bytes | None:
@@ -51,6 +52,9 @@ async def _carry_out(hub: Hub, words: str, transcript: str) -> str:
                 nest.hatch, hub.home, lambda: identity.find(hub.home, transcript)
             )
             hub.read_buddy()
+            if new:
+                await asyncio.wait([hub.seek_name(hatched)], timeout=NAMING_SECONDS)
+                hatched = hub.world.buddy or hatched
             news = f"The egg cracks, and out comes {hatched.name}!" if new else f"You have {hatched.name}."
             return f"{news}\n{portrait.ansi(portrait.card(hatched, hub.world.earned))}"
         case ("mute" | "unmute") as choice, "":

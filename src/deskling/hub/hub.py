@@ -13,6 +13,7 @@ from deskling.core import commands as c
 from deskling.core import events as e
 from deskling.core import rules
 from deskling.core.buddy.mood import Clock
+from deskling.core.buddy.record import Buddy
 from deskling.core.cards import Decision, objection
 from deskling.core.character import rules as character
 from deskling.core.character.script import Script
@@ -20,11 +21,12 @@ from deskling.core.companion import rules as companion
 from deskling.core.persona import Lines, Persona, PersonaName
 from deskling.core.scene import scene
 from deskling.core.views import Scene
-from deskling.core.words import Language, speaking
+from deskling.core.words import Language, speaking, tr
 from deskling.errors import DesklingError
 from deskling.home import Home
 from deskling.hub.store import Store
 from deskling.talk import languages, overrides, personas
+from deskling.talk.chat import naming
 
 log = logging.getLogger(__name__)
 API = "the API"
@@ -51,6 +53,7 @@ class Hub:
         self._scenes: dict[Language, tuple[Scene, Clock]] = {}  # each with the clock that it was drawn by
         self._announcement: asyncio.TimerHandle | None = None
         self._alarm: asyncio.TimerHandle | None = None
+        self._naming: asyncio.Task[None] | None = None
 
     def apply(self, event: e.Event, reply: bytes | None = None) -> None:
         """`reply` is what the hook prints if this event answers its request."""
@@ -102,8 +105,10 @@ class Hub:
                 self.quitting = True
                 self.stopping.set()
             case c.Hatch():
-                nest.hatch(self.home, lambda: identity.find(self.home))
+                buddy, new = nest.hatch(self.home, lambda: identity.find(self.home))
                 self.read_buddy()
+                if new:
+                    self.seek_name(buddy)
             case c.NameBuddy():
                 nest.rename(self.home, command.name)
                 self.read_buddy()
@@ -158,6 +163,20 @@ class Hub:
             self.notify("buddy", [])
         except DesklingError as error:
             self.notify("buddy", [str(error)])
+
+    def seek_name(self, newborn: Buddy) -> asyncio.Task[None]:
+        """A model may name it, in the background."""
+
+        async def seek() -> None:
+            language = self.language(languages.of_system())
+            if named := await naming.name(self.home, self.world.settings, language, newborn):
+                self.read_buddy()
+                with speaking(languages.catalogue(language)):
+                    news = tr("I've picked a name. Call me {name}.", name=named.name)
+                self.apply(e.Announced(news))
+
+        self._naming = asyncio.create_task(seek())
+        return self._naming
 
     def notify(self, topic: str, notices: list[str]) -> None:
         if self.notices.get(topic, []) != notices:

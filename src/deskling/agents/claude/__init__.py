@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from deskling.agents.claude import account, hooks, plugin, status_line
+from deskling.agents.claude import account, chat, hooks, plugin, status_line
 from deskling.agents.claude.records import ClaudeRecords
 from deskling.agents.protocol import Agent
 from deskling.sites import Site
@@ -22,6 +22,7 @@ class Claude(Agent):
     status_line = staticmethod(status_line.edit)
     trial = staticmethod(plugin.trial)
     problems = staticmethod(plugin.problems)
+    one_shot = staticmethod(chat.one_shot)
     records = staticmethod(ClaudeRecords)
 
     def config_folder(self, site: Site) -> Path:

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from deskling.agents import javascript
+from deskling.agents.opencode import chat
 from deskling.agents.opencode.ear import OpencodeEar
 from deskling.agents.opencode.events import NAME
 from deskling.agents.protocol import TERMINAL_VARIABLES, Agent, Setup, Trial
@@ -21,6 +22,7 @@ class Opencode(Agent):
     variables = ("OPENCODE_CONFIG_DIR", "XDG_CONFIG_HOME")
     guarded = ("*/opencode.json", "*/opencode.jsonc")
     ear = staticmethod(OpencodeEar)
+    one_shot = staticmethod(chat.one_shot)
 
     def config_folder(self, site: Site) -> Path:
         return site.folder(

@@ -1,0 +1,57 @@
+"""Chat in a terminal."""
+
+import sys
+from contextlib import suppress
+
+from deskling import processes
+from deskling.cli.asking import agreed
+from deskling.errors import DesklingError
+from deskling.home import Home
+from deskling.talk import languages
+from deskling.talk.chat import calls
+from deskling.talk.chat.messages import plain
+
+
+def chat(home: Home, text: str | None, clear: bool, yes: bool) -> None:
+    processes.ensure_hub(home)
+    if clear:
+        calls.clear(home)
+        print("The chat history is deleted.")
+    if text is not None:
+        _exchange(home, text, yes)
+    elif not clear:
+        _converse(home, yes)
+
+
+def _converse(home: Home, yes: bool) -> None:
+    if not sys.stdin.isatty():
+        for line in filter(str.strip, sys.stdin):
+            _exchange(home, line, yes)
+        return
+    with suppress(ImportError):
+        import readline  # noqa: F401  with it, the Up key brings back a message that failed
+    print("Say something to your buddy. Ctrl-D leaves.")
+    with suppress(EOFError, KeyboardInterrupt):
+        while True:
+            try:
+                if text := input("> ").strip():
+                    _exchange(home, text, yes)
+            except DesklingError as error:
+                print(plain(str(error)), file=sys.stderr)
+    print()
+
+
+def _exchange(home: Home, text: str, yes: bool) -> None:
+    language = languages.of_system()
+    answer = calls.send(home, text, language)
+    if answer.destination:
+        question = plain(answer.error)
+        if yes or not sys.stdin.isatty():
+            print(question, file=sys.stderr)
+        # Piped lines are messages, so none of them may be taken for the answer.
+        if not (yes or (sys.stdin.isatty() and agreed(question, False))):
+            raise DesklingError("Nothing was sent. To agree without being asked, add --yes.")
+        answer = calls.send(home, text, language, answer.destination)
+    if answer.error:
+        raise DesklingError("Nothing was sent, because the destination has just changed. Try again.")
+    print(plain(answer.reply), flush=True)

@@ -1,0 +1,60 @@
+"""What a model behind the pet is asked, and how it fails."""
+
+import asyncio
+from collections.abc import Sequence
+
+from aiohttp import StreamReader
+
+from deskling.core.words import marked, tr
+from deskling.errors import DesklingError
+from deskling.talk.chat.messages import LONGEST_MESSAGE, SECONDS, Message, plain
+
+LARGEST_REPLY = 1024 * 1024  # in bytes, with its wrapping
+
+
+class Failure(DesklingError):
+    """It is raised after a wait, when no language is in force, so it is translated as it is shown."""
+
+    def __init__(self, english: str, /, **values: object) -> None:
+        super().__init__(english)
+        self._english, self._values = english, values
+
+    def __str__(self) -> str:
+        return tr(self._english, **self._values)
+
+
+class Backend:
+    destination: str  # where text goes, as the user is told
+    key_variable = ""  # the name of the key that goes with it, if one does
+
+    async def ask(self, system: str, messages: Sequence[Message], seconds: float = SECONDS) -> str:
+        """Raises Failure."""
+        try:
+            async with asyncio.timeout(seconds):
+                reply = plain(await self._ask(system, messages))
+        except TimeoutError:
+            raise self._failure(
+                marked("{destination} did not answer in {seconds} s. Try again."), seconds=seconds
+            ) from None
+        if not reply:
+            raise self._failure(marked("{destination} sent no text. Try again, or raise `chat_max_tokens`."))
+        return reply if len(reply) <= LONGEST_MESSAGE else reply[: LONGEST_MESSAGE - 1] + "…"
+
+    async def _ask(self, system: str, messages: Sequence[Message]) -> str:
+        raise NotImplementedError
+
+    async def _read(self, stream: asyncio.StreamReader | StreamReader) -> bytes:
+        content = b""
+        while chunk := await stream.read(65536):
+            content += chunk
+            if len(content) > LARGEST_REPLY:
+                raise self._failure(marked("{destination} sent over 1 MiB, which is too much for a reply."))
+        return content
+
+    def _failure(self, english: str, **values: object) -> Failure:
+        return Failure(english, destination=self.destination, **values)
+
+    def _busy(self) -> Failure:
+        return self._failure(
+            marked("{destination} is busy, or your quota is used up (429). Try again later.")
+        )

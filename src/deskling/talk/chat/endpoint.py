@@ -1,0 +1,147 @@
+"""An HTTP endpoint, in OpenAI's or Anthropic's format."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+import msgspec
+from yarl import URL
+
+from deskling.core.settings import Settings
+from deskling.core.text import one_line
+from deskling.core.words import marked
+from deskling.talk.chat.backend import Backend, Failure
+from deskling.talk.chat.messages import Message
+
+ROLES = {"user": "user", "pet": "assistant"}
+MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+
+
+class Endpoint(Backend):
+    usual_url: str
+    usual_variable: str
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.destination = settings.chat_url.rstrip("/") or self.usual_url
+        self._variable = settings.chat_key_variable or self.usual_variable
+        self._key = os.environ.get(self._variable, "").strip()
+        self.key_variable = self._variable if self._key else ""
+
+    def _request(
+        self, system: str, turns: list[dict[str, str]]
+    ) -> tuple[str, dict[str, str], dict[str, Any]]:
+        """The address, the headers, and the part of the body that is particular to the format."""
+        raise NotImplementedError
+
+    def _text(self, reply: Any) -> str:
+        raise NotImplementedError
+
+    async def _ask(self, system: str, messages: Sequence[Message]) -> str:
+        settings = self._settings
+        if not settings.chat_model:
+            raise Failure(marked("No model is chosen. Set `chat_model`."))
+        if not self._key and not settings.chat_url:
+            raise self._no_key()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise Failure(marked("{variable} holds characters that no key has."), variable=self._variable)
+        url, headers, body = self._request(
+            system, [{"role": ROLES[m.role], "content": m.text} for m in messages]
+        )
+        body |= {"model": settings.chat_model, "max_tokens": settings.chat_max_tokens}
+        if settings.chat_temperature is not None:
+            body["temperature"] = settings.chat_temperature
+        status, content = await self._post(url, headers, body)
+        if status == 400 and b"max_completion_tokens" in content:
+            body["max_completion_tokens"] = body.pop("max_tokens")
+            status, content = await self._post(url, headers, body)
+        if status != 200:
+            raise self._refusal(status, content)
+        try:
+            return self._keyless(self._text(msgspec.json.decode(content)))
+        except MISSHAPEN:
+            raise self._failure(
+                marked("{destination} answered in another format. Check `chat` and `chat_url`.")
+            ) from None
+
+    async def _post(self, url: str, headers: dict[str, str], body: dict[str, Any]) -> tuple[int, bytes]:
+        # A session each time: llama.cpp may drop a reused connection. A redirect would take the key with it.
+        try:
+            async with (
+                aiohttp.ClientSession(proxy=_proxy(URL(url))) as session,
+                session.post(url, json=body, headers=headers, allow_redirects=False) as response,
+            ):
+                return response.status, await self._read(response.content)
+        except aiohttp.ClientSSLError:
+            raise self._failure(marked("No secure connection could be made to {destination}.")) from None
+        except (aiohttp.ClientError, OSError, ValueError):
+            raise self._failure(marked("{destination} can't be reached. Check `chat_url`.")) from None
+
+    def _refusal(self, status: int, content: bytes) -> Failure:
+        if status == 401 and not self._key:
+            return self._no_key()
+        if status in (401, 403):  # their explanations quote part of the key
+            return self._failure(
+                marked("{destination} refused the key in {variable} ({status}). Check it."),
+                variable=self._variable,
+                status=status,
+            )
+        if status == 429:
+            return self._busy()
+        if 300 <= status < 400:
+            return self._failure(
+                marked("{destination} redirects elsewhere. Put the final address in `chat_url`.")
+            )
+        try:
+            error = msgspec.json.decode(content)["error"]
+            reason = one_line(self._keyless(error if isinstance(error, str) else error["message"]), 300)
+        except MISSHAPEN:
+            return self._failure(marked("{destination} answered with error {status}."), status=status)
+        return self._failure(
+            marked("{destination} answered with error {status}: {reason}"), status=status, reason=reason
+        )
+
+    def _no_key(self) -> Failure:
+        return self._failure(
+            marked("{destination} needs a key. Set {variable}, then restart Deskling."),
+            variable=self._variable,
+        )
+
+    def _keyless(self, text: str) -> str:
+        # Local servers are given stand-ins such as "none", which are also words.
+        return text.replace(self._key, "…") if len(self._key) >= 8 else text.strip()
+
+
+class OpenAI(Endpoint):
+    usual_url, usual_variable = "https://api.openai.com/v1", "OPENAI_API_KEY"
+
+    def _request(
+        self, system: str, turns: list[dict[str, str]]
+    ) -> tuple[str, dict[str, str], dict[str, Any]]:
+        url = self.destination.removesuffix("/chat/completions") + "/chat/completions"
+        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        return url, headers, {"messages": [{"role": "system", "content": system}, *turns]}
+
+    def _text(self, reply: Any) -> str:
+        return msgspec.convert(reply["choices"][0]["message"].get("content") or "", str)
+
+
+class Anthropic(Endpoint):
+    usual_url, usual_variable = "https://api.anthropic.com", "ANTHROPIC_API_KEY"
+
+    def _request(
+        self, system: str, turns: list[dict[str, str]]
+    ) -> tuple[str, dict[str, str], dict[str, Any]]:
+        url = self.destination.removesuffix("/v1/messages").removesuffix("/v1") + "/v1/messages"
+        headers = {"anthropic-version": "2023-06-01"} | ({"x-api-key": self._key} if self._key else {})
+        return url, headers, {"system": system, "messages": turns}
+
+    def _text(self, reply: Any) -> str:
+        return "".join(block["text"] for block in reply["content"] if block["type"] == "text")
+
+
+def _proxy(url: URL) -> str | None:
+    """Only for HTTPS, which a proxy can't read. aiohttp's `trust_env` would also send what is in `.netrc`."""
+    return getproxies().get("https") if url.scheme == "https" and not proxy_bypass(url.host or "") else None

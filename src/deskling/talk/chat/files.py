@@ -1,0 +1,48 @@
+"""Chat's private files. They are apart from the journal, which users attach to bug reports."""
+
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from deskling.core.words import marked
+from deskling.far.disk import write_atomically
+from deskling.talk.chat.backend import Failure
+
+VERSION = 1
+
+
+class Stored(Struct, frozen=True):
+    version: int = VERSION
+
+
+S = TypeVar("S", bound=Stored)
+
+
+def load(path: Path, kind: type[S]) -> S:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        if msgspec.json.decode(text, type=Stored).version > VERSION:
+            raise Failure(marked("{path} is from a newer Deskling. Upgrade this one."), path=path)
+        return msgspec.json.decode(text, type=kind)
+    except FileNotFoundError:
+        return kind()
+    except (OSError, ValueError, RecursionError) as error:
+        raise Failure(
+            marked("{path} can't be read: {reason}. Correct it or delete it."), path=path, reason=error
+        ) from error
+
+
+def save(path: Path, stored: Stored | None) -> None:
+    """None deletes the file."""
+    try:
+        if stored is None:
+            path.unlink(missing_ok=True)
+        else:
+            write_atomically(path, msgspec.json.encode(stored))
+            path.chmod(0o600)
+    except OSError as error:
+        raise Failure(
+            marked("{path} can't be written: {reason}."), path=path, reason=error.strerror
+        ) from error

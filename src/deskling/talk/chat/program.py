@@ -1,0 +1,103 @@
+"""The user's own agent, run once with no tools, no hooks and nothing saved."""
+
+import asyncio
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+
+import psutil
+
+from deskling import agents
+from deskling.agents.protocol import Agent, OneShot
+from deskling.core.settings import Settings
+from deskling.core.words import marked
+from deskling.talk.chat.backend import Backend, Failure
+from deskling.talk.chat.messages import Message
+
+# Fixed, since other users can read a command line. All that is private goes by standard input.
+SYSTEM = "The input is JSON. Follow its instructions, and write only your reply to the last of its messages."
+
+
+class Program(Backend):
+    def __init__(self, settings: Settings) -> None:
+        # On Windows the program may be a batch file, whose arguments a shell reads.
+        if not re.fullmatch(r"[\w.:/@\[\]-]*", settings.chat_model):
+            raise Failure(marked("`chat_model` is not the name of a model. Correct it, or empty it."))
+        self._agent, self._path, self._recipe = _find(settings)
+        self.destination = self._agent.title
+
+    async def _ask(self, system: str, messages: Sequence[Message]) -> str:
+        told = {"instructions": system, "messages": [{"from": m.role, "text": m.text} for m in messages]}
+        # A client attaches the file that `@path` names, even when it has no tools.
+        prompt = json.dumps(told, ensure_ascii=False).replace("@", r"\u0040")
+        try:
+            with tempfile.TemporaryDirectory(prefix="deskling-chat-", ignore_cleanup_errors=True) as folder:
+                answer = self._recipe.read(await self._run(prompt.encode(), folder))
+        except (OSError, ValueError):
+            answer = 0
+        if isinstance(answer, str):
+            return answer
+        if answer == 429:
+            raise self._busy()
+        raise self._failure(
+            marked("{destination} is not signed in (401). Run `{program}` and sign in.")
+            if answer == 401
+            else marked("{destination} gave no answer. Check that `{program}` is up to date and signed in."),
+            program=self._agent.program,
+        )
+
+    async def _run(self, prompt: bytes, folder: str) -> bytes:
+        child = await asyncio.create_subprocess_exec(
+            self._path,
+            *self._recipe.arguments,
+            cwd=folder,
+            env=os.environ | self._recipe.environment | {"PWD": folder},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        assert child.stdin and child.stdout
+        try:
+            child.stdin.write(prompt)
+            child.stdin.close()
+            output = await self._read(child.stdout)
+            await child.wait()
+            return output
+        finally:
+            if child.returncode is None:
+                _end(child.pid)
+
+
+def _find(settings: Settings) -> tuple[Agent, str, OneShot]:
+    able = [(a, recipe) for a in agents.every() if (recipe := a.one_shot(SYSTEM, settings.chat_model))]
+    wanted = settings.chat_agent.strip().casefold()
+    chosen = [(a, recipe) for a, recipe in able if wanted in ("", a.name, a.title.casefold())]
+    if not chosen:
+        raise Failure(
+            marked(
+                "Only these agents can answer with no tools and nothing saved: {names}. Set `chat_agent`."
+            ),
+            names=", ".join(agent.name for agent, _ in able),
+        )
+    for agent, recipe in chosen:
+        if path := shutil.which(agent.program):
+            return agent, path, recipe
+    raise Failure(
+        marked("No program to answer was found on PATH. Deskling looked for: {names}."),
+        names=", ".join(agent.program for agent, _ in chosen),
+    )
+
+
+def _end(pid: int) -> None:
+    """With its children, since what is on PATH is often only a launcher."""
+    with suppress(psutil.Error):
+        launcher = psutil.Process(pid)
+        for process in (*launcher.children(recursive=True), launcher):
+            with suppress(psutil.Error):
+                process.kill()
