@@ -65,6 +65,10 @@ class Home(Struct, frozen=True):
         return self.data / "buddy.json"
 
     @property
+    def devices(self) -> Path:
+        return self.data / "devices.json"
+
+    @property
     def places(self) -> Path:
         return self.data / "places.json"
 

@@ -16,8 +16,8 @@ from deskling.errors import DesklingError
 from deskling.far.disk import write_atomically
 from deskling.home import Home
 
-Name = Literal["hub", "desktop"]
-COMMANDS: dict[Name, str] = {"hub": "serve", "desktop": "desktop"}
+Name = Literal["hub", "desktop", "devices"]
+COMMANDS: dict[Name, str] = {"hub": "serve", "desktop": "desktop", "devices": "device serve"}
 LARGEST_LOG = 1024 * 1024
 
 
@@ -60,7 +60,7 @@ def crashed(home: Home, name: Name) -> bool:
 
 def command(name: Name) -> list[str]:
     # -P keeps the folder that the user happens to be in off the import path.
-    return [sys.executable, "-P", "-m", "deskling", COMMANDS[name]]
+    return [sys.executable, "-P", "-m", "deskling", *COMMANDS[name].split()]
 
 
 class Child:

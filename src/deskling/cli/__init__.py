@@ -14,6 +14,7 @@ def main() -> None:
         chat_commands,
         commands,
         companion_commands,
+        device_commands,
         look_commands,
         pack_commands,
         voice_commands,

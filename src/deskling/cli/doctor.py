@@ -59,7 +59,7 @@ def _hub(home: Home) -> Iterator[Finding]:
     if about["version"] != __version__:
         yield "PROBLEM", f"The hub is version {about['version']}. Run `deskling stop`, then `deskling`."
     for topic, notices in about["notices"].items():
-        if topic in ("port", "database") or topic.startswith("agent "):
+        if topic in ("port", "database", "devices") or topic.startswith("agent "):
             yield from (("PROBLEM" if topic.startswith("agent ") else "note", notice) for notice in notices)
 
 

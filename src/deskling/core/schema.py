@@ -20,6 +20,7 @@ CHOICES = {
     "edge": marked("Edge (sends the text to Microsoft)"),
     "always": marked("Always there"), "visits": marked("Dropping by"),
     "calm": marked("Calm"), "lively": marked("Lively"), "still": marked("Still"),
+    "whole": marked("What it shows whole"), "any": marked("Any request"),
     "hover": marked("On hover"), "pinned": marked("Pinned"),
     "offline": marked("No model"), "agent": marked("My agent"),
     "openai": marked("An OpenAI-compatible endpoint"), "anthropic": marked("An Anthropic endpoint"),

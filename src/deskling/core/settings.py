@@ -15,6 +15,7 @@ GROUPS = {
     "effects": marked("Effects"),
     "chat": marked("Chat"),
     "requests": marked("Requests"),
+    "device": marked("Device"),
     "hub": marked("Hub"),
 }
 _TIME = "([01]?[0-9]|2[0-3]):[0-5][0-9]"
@@ -215,6 +216,39 @@ class Settings(Struct, frozen=True):
             "Hold headless runs",
             "Keep a headless run waiting up to 2 minutes for an answer to its request.",
         ),
+    ] = False
+
+    device_allows: Annotated[
+        Literal["whole", "any"],
+        setting(
+            "device",
+            "A device may allow",
+            "Only a command that it shows whole, with no warning; or any request.",
+        ),
+    ] = "whole"
+    device_unencrypted: Annotated[
+        bool,
+        setting(
+            "device", "Allow when unencrypted", "Let a device allow requests over unencrypted Bluetooth."
+        ),
+    ] = False
+    device_owner: Annotated[
+        str, setting("device", "Owner", "Your name on the device. If empty, your login name.")
+    ] = ""
+    device_busy: Annotated[
+        bool,
+        setting(
+            "device",
+            "Busy from one session",
+            "Count one running session as three, from which the device looks busy.",
+        ),
+    ] = False
+    device_utf8: Annotated[
+        bool,
+        setting("device", "Any script", "Send text as it is, for firmware with more than an ASCII font."),
+    ] = False
+    device_newest_first: Annotated[
+        bool, setting("device", "Newest first", "For firmware that lists recent activity the other way up.")
     ] = False
 
     blue_puppet: Annotated[

@@ -19,7 +19,7 @@ from deskling.core.events import HubStarted
 from deskling.errors import DesklingError
 from deskling.far.disk import write_atomically
 from deskling.home import Home
-from deskling.hub import logs, shield, sockets, status_line
+from deskling.hub import devices, logs, shield, sockets, status_line
 from deskling.hub.folders import Folders
 from deskling.hub.here import Here
 from deskling.hub.hub import Hub
@@ -71,10 +71,13 @@ async def _run(hub: Hub) -> None:
             await web.SockSite(runner, listener, backlog=1024).start()
         write_atomically(home.port, str(port).encode())
         log.info("The hub is listening on http://127.0.0.1:%d", port, extra={"fields": {"port": port}})
+        driving = asyncio.create_task(devices.supervise(hub, folders))
         try:
             await _keep_house(hub)
         finally:
             hub.release_all()
+            driving.cancel()
+            await asyncio.wait([driving])
             await asyncio.gather(streams.close(), remotes.close())
             await runner.cleanup()
 

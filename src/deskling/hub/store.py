@@ -172,6 +172,11 @@ class Store:
         """Output tokens, ever. Triggers add them up in the transaction that counts their message."""
         return int(self.db.execute(EARNED).fetchone()[0])
 
+    def earned_since(self, moment: float) -> int:
+        return int(
+            self.db.execute("SELECT total(output) FROM messages WHERE counted >= ?", (moment,)).fetchone()[0]
+        )
+
     def close(self) -> None:
         self.db.close()
 

@@ -35,12 +35,15 @@ def _chosen(home: Home) -> words.Language | None:
 
 
 class Link:
-    """`tell` is called from the link's own thread."""
+    """`tell` is called from the link's own thread. An empty `language` is English, whatever the setting."""
 
-    def __init__(self, home: Home, tell: Callable[[News], None], name: str) -> None:
-        system = languages.of_system()
-        words.use(languages.catalogue(_chosen(home) or system))
-        self._path = f"/v1/stream?surface={quote(name)}&lang={system}"
+    def __init__(
+        self, home: Home, tell: Callable[[News], None], name: str, language: str | None = None
+    ) -> None:
+        if language is None:
+            language = languages.of_system()
+            words.use(languages.catalogue(_chosen(home) or language))
+        self._path = f"/v1/stream?surface={quote(name)}&lang={language}"
         self._home, self._tell = home, tell
         self._socket: ClientConnection | None = None
         self._closed = threading.Event()

@@ -1,0 +1,61 @@
+"""Runs the devices' process while the user has a device, so that no radio or cable can disturb the hub."""
+
+import asyncio
+import subprocess
+import time
+from contextlib import suppress
+
+from aiohttp import web
+
+from deskling import processes
+from deskling.hub.access import json_response
+from deskling.hub.folders import Folders
+from deskling.hub.hub import Hub
+from deskling.looks.children import NO_WINDOW
+
+REFUSED = 1  # the exit code of a command that has said what is wrong
+FIRST_PAUSE, LONGEST_PAUSE = 0.5, 60.0
+
+
+async def supervise(hub: Hub, folders: Folders) -> None:
+    changed, pause = asyncio.Event(), FIRST_PAUSE
+    folders.watch_file(hub.home.devices, changed.set)
+    while True:
+        changed.clear()
+        if not hub.home.devices.exists():
+            hub.notify("devices", [])
+            await changed.wait()
+            continue
+        began, code = time.monotonic(), await _run(hub, changed)
+        told = hub.home.log("devices").read_text(errors="replace").strip().rpartition("\n")[2]
+        hub.notify("devices", [f"No device is driven. {told}"] if code == REFUSED else [])
+        failing = code > 0 and time.monotonic() - began < LONGEST_PAUSE
+        pause = min(pause * 4, LONGEST_PAUSE) if failing else FIRST_PAUSE
+        with suppress(TimeoutError):
+            await asyncio.wait_for(changed.wait(), pause)
+
+
+async def _run(hub: Hub, changed: asyncio.Event) -> int:
+    with hub.home.log("devices").open("wb") as log:
+        child = await asyncio.create_subprocess_exec(
+            *processes.command("devices"),
+            stdin=subprocess.PIPE,
+            stdout=log,
+            stderr=log,
+            creationflags=NO_WINDOW,
+        )
+    assert child.stdin
+    waits = [asyncio.create_task(child.wait()), asyncio.create_task(changed.wait())]
+    try:
+        await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        waits[1].cancel()
+        child.stdin.close()
+        # Time to clear the device's screen.
+        await asyncio.wait(waits[:1], timeout=1.5)
+    return await waits[0]
+
+
+async def tokens(hub: Hub, request: web.Request) -> web.Response:
+    midnight = time.mktime((*time.localtime()[:3], 0, 0, 0, 0, 0, -1))
+    return json_response({"earned": hub.world.earned, "today": hub.store.earned_since(midnight)})

@@ -1,0 +1,1 @@
+"""Drives Hardware Buddy devices. Where their firmware and its reference differ, it follows the firmware."""

@@ -1,0 +1,27 @@
+"""What carries bytes to a device."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from deskling.errors import DesklingError
+
+
+class LinkError(DesklingError):
+    """The device can't be reached. It says how to mend that."""
+
+
+class Cable(Protocol):
+    piece: int
+    """The most bytes in one write."""
+    pause: float
+    """Seconds after a write before the device is sure to have room for the next."""
+    chunk: int
+    """Bytes of a file in one command."""
+    private: bool
+    """Nobody can listen in, whatever the device says of encryption."""
+
+    async def open(self, heard: Callable[[bytes], None], lost: Callable[[], None]) -> None: ...
+
+    async def write(self, data: bytes) -> None: ...
+
+    async def close(self) -> None: ...

@@ -1,0 +1,56 @@
+"""The devices that the user has added: `devices.json`. There is no such file while there are none."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+import msgspec
+from filelock import FileLock
+from msgspec import Struct
+
+from deskling.errors import DesklingError
+from deskling.far.disk import write_atomically
+from deskling.home import Home
+from deskling.surfaces.device.cable import Cable
+
+VERSION = 1
+
+
+class Device(Struct, frozen=True):
+    transport: Literal["ble", "usb"]
+    address: str  # or the port's path
+    name: str = ""
+    identity: str = ""  # of a USB device: its maker, product and serial number
+
+    def cable(self, patience: float = 0) -> Cable:
+        if self.transport == "ble":
+            from deskling.surfaces.device.ble import Ble
+
+            return Ble(self.address, patience)
+        from deskling.surfaces.device.usb import Usb
+
+        return Usb(self.address, self.identity)
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.address})" if self.name else self.address
+
+
+def load(home: Home) -> list[Device]:
+    try:
+        stored = msgspec.json.decode(home.devices.read_text(encoding="utf-8-sig"), type=dict[str, Any])
+        if stored.get("version", VERSION) != VERSION:
+            raise DesklingError(f"{home.devices} is from a newer Deskling. Upgrade this one.")
+        return msgspec.convert(stored.get("devices"), list[Device])
+    except FileNotFoundError:
+        return []
+    except (ValueError, RecursionError) as error:
+        raise DesklingError(f"{home.devices} can't be read: {error}. Move it away, and add again.") from error
+
+
+def change(home: Home, edit: Callable[[list[Device]], list[Device]]) -> None:
+    home.prepare()
+    with FileLock(home.run / "devices.lock"):
+        if devices := edit(load(home)):
+            stored = msgspec.json.encode({"version": VERSION, "devices": devices})
+            write_atomically(home.devices, msgspec.json.format(stored) + b"\n")
+        else:
+            home.devices.unlink(missing_ok=True)

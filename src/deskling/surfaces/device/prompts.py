@@ -1,0 +1,78 @@
+"""Which request the device's buttons answer, and what they may say to it. No I/O."""
+
+from itertools import count
+
+from deskling.core.cards import Decision
+from deskling.core.commands import Decide
+from deskling.core.views import RequestView, Scene
+from deskling.surfaces.device import wire
+
+GAP = 1.5  # seconds with no prompt, so that a press meant for one can't land on the next
+ROW = wire.HINT // 2
+ELSEWHERE = "See computer to allow"
+
+
+def head(scene: Scene) -> RequestView | None:
+    if scene.outline.settings.do_not_disturb:
+        return None
+    return next((r for r in scene.requests_in_order() if r.answerable and r.key in scene.outline.queue), None)
+
+
+def _whole(request: RequestView, scene: Scene) -> str:
+    """All that is asked. A time limit, or the session's own folder, adds nothing to that."""
+    card, folder = request.card, scene.sessions[request.key].project.folder
+    more = (f"{name}={value}" for name, value in card.details if value != folder and "timeout" not in name)
+    return " ".join((card.body if card.form in ("command", "fields") else card.subject, *more))
+
+
+def offered(request: RequestView, scene: Scene, encrypted: bool) -> tuple[str, bool]:
+    """The hint, and whether the device may allow the request."""
+    settings, text = scene.outline.settings, _whole(request, scene)
+    hint = "" if settings.privacy else wire.fitted(text, wire.HINT, settings.device_utf8)
+    read = request.card.form == "command" and hint == text and not request.warnings
+    trusted = (read or settings.device_allows == "any") and (encrypted or settings.device_unencrypted)
+    if request.kind != "permission":
+        hint = f"Has a {request.kind}"
+    hint = f"RISKY {hint}" if request.warnings else hint
+    if trusted and request.kind != "question":
+        return wire.fitted(hint, wire.HINT, settings.device_utf8), True
+    first = wire.fitted(hint, ROW, settings.device_utf8)
+    return first + " " * (ROW - len(first.encode())) + ELSEWHERE, False
+
+
+class Prompts:
+    def __init__(self, prefix: str) -> None:
+        """`prefix` must differ for each connection, so that no id is ever used again."""
+        self._ids = (f"{prefix}{number}" for number in count(1))
+        self._shown: wire.Prompt | None = None
+        self._offer: tuple[str, str, bool] | None = (
+            None  # the request, its hint, and whether it may be allowed
+        )
+        self.clear_until = 0.0
+
+    def current(self, scene: Scene, encrypted: bool, now: float) -> wire.Prompt | None:
+        request = head(scene)
+        offer = (request.id, *offered(request, scene, encrypted)) if request else None
+        if self._shown and offer != self._offer:
+            self._withdraw(now)
+        if request and offer and not self._shown and now >= self.clear_until:
+            tool = wire.fitted(
+                f"{request.tool} {request.label}", wire.TOOL, scene.outline.settings.device_utf8
+            )
+            self._shown, self._offer = wire.Prompt(next(self._ids), tool, offer[1]), offer
+        return self._shown
+
+    def pressed(self, press: wire.Press, now: float) -> Decide | None:
+        """The device answers each id once, so an Allow that may not count brings the prompt back afresh."""
+        if not (
+            self._shown and self._offer and press.id == self._shown.id and press.decision in ("once", "deny")
+        ):
+            return None
+        request, _, may_allow = self._offer
+        self._withdraw(now)
+        if press.decision == "deny":
+            return Decide(request, Decision("deny"))
+        return Decide(request, Decision("allow")) if may_allow else None
+
+    def _withdraw(self, now: float) -> None:
+        self._shown, self._offer, self.clear_until = None, None, now + GAP

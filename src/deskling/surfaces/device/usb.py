@@ -1,0 +1,84 @@
+"""USB serial, through pyserial."""
+
+import asyncio
+import errno
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+import serial
+from serial.tools import list_ports
+
+from deskling.surfaces.device.cable import LinkError
+
+BAUD = 115_200
+
+
+def ports() -> dict[str, tuple[str, str]]:
+    """By path: what tells the USB device from others, and its description."""
+    return {
+        port.device: (f"{port.vid:04x}:{port.pid:04x}:{port.serial_number or ''}", port.description)
+        for port in list_ports.comports()
+        if port.vid is not None
+    }
+
+
+def _problem(path: str, error: OSError) -> LinkError:
+    if error.errno == errno.EACCES:
+        return LinkError(
+            f"You may not open {path}. Join the group that owns it, often `dialout`, and log in again."
+        )
+    # Windows says "Access is denied" of a port that is in use.
+    if error.errno in (errno.EBUSY, errno.EAGAIN) or "PermissionError" in str(error):
+        return LinkError(f"Another program has {path} open. Close it: a serial monitor, or another bridge.")
+    return LinkError(f"No device is at {path}. Plug it in with a cable that carries data.")
+
+
+class Usb:
+    # The device queues 256 bytes, and with its screen off reads them every 100 ms or so.
+    piece, pause, chunk, private = 250, 0.15, 168, True
+
+    def __init__(self, path: str, identity: str) -> None:
+        self._path, self._identity = path, identity
+        self._port = serial.Serial(baudrate=BAUD, exclusive=True, write_timeout=2)
+
+    def _find(self) -> str:
+        """Paths are handed out anew at each plugging in, and ours may now be another gadget's."""
+        if not self._identity:
+            return self._path
+        alike = [path for path, (identity, _) in ports().items() if identity == self._identity]
+        if self._path in alike or (alike and not self._identity.endswith(":")):
+            return self._path if self._path in alike else alike[0]
+        raise _problem(self._path, FileNotFoundError())
+
+    async def open(self, heard: Callable[[bytes], None], lost: Callable[[], None]) -> None:
+        path = self._port.port = await asyncio.to_thread(self._find)
+        self._port.dtr, self._port.rts = True, False  # as the firmware's own tools do
+        try:
+            await asyncio.to_thread(self._port.open)
+        except OSError as error:
+            raise _problem(path, error) from error
+        loop = asyncio.get_running_loop()
+
+        def listen() -> None:
+            with suppress(RuntimeError):  # the loop has closed
+                with suppress(OSError, TypeError):  # the cable was pulled, or we have closed the port
+                    while data := self._port.read(self._port.in_waiting or 1):
+                        loop.call_soon_threadsafe(heard, data)
+                loop.call_soon_threadsafe(lost)
+
+        self._listener = threading.Thread(target=listen, daemon=True)
+        self._listener.start()
+
+    async def write(self, data: bytes) -> None:
+        try:
+            await asyncio.to_thread(self._port.write, data)
+        except OSError as error:
+            raise _problem(self._path, error) from error
+
+    async def close(self) -> None:
+        if self._port.is_open:
+            with suppress(OSError):
+                self._port.cancel_read()
+                await asyncio.to_thread(self._listener.join, 1)
+                self._port.close()

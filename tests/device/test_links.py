@@ -1,0 +1,224 @@
+"""pyserial and bleak, a simulated device and a real hub."""
+
+import json
+import os
+import random
+
+import psutil
+import pytest
+import serial
+from bleak import exc
+
+from deskling import nest, processes
+from deskling.errors import DesklingError
+from deskling.surfaces.device import ble, driver, push, wire
+from deskling.surfaces.device.line import opened
+from tests.packs import made
+from tests.rig.hub import bash, decision_in, deskling, payload
+from tests.rig.needs import until
+
+FILES = {"idle.gif": random.Random(1).randbytes(3000), "empty": b"", "manifest.json": b'{"states": {}}'}
+
+
+@pytest.fixture(autouse=True)
+def impatient(monkeypatch):
+    monkeypatch.setattr(push, "SECONDS", dict.fromkeys(push.SECONDS, 1.0))
+    monkeypatch.setattr(push, "RECONNECT_PAUSE", 0.4)
+    monkeypatch.setattr(ble, "PAIRING_RETRY", 0.1)
+
+
+def pushed(device, files=FILES):
+    progress = []
+    device.run(push.push(device.device.cable, "pet", files, progress.append))
+    return progress
+
+
+def once(firmware, command, number, act):
+    """`act` in place of the ack to that command's `number`th use."""
+    seen = []
+
+    def intercept(message):
+        seen.append(message["cmd"])
+        return not (message["cmd"] == command and seen.count(command) == number) or act()
+
+    firmware.intercept = intercept
+
+
+@pytest.mark.parametrize("kind", ["usb", 23, 185])
+def test_a_pack_arrives_byte_for_byte(gadget, kind):
+    device = gadget(kind)
+    assert pushed(device)[-1] == 3014
+    assert (device.firmware.files, device.firmware.installed, device.firmware.faults) == (FILES, True, [])
+    assert kind == "usb" or max(device.writes) == kind - 3
+
+
+@pytest.mark.parametrize(
+    ("command", "number"), [("char_begin", 1), ("file", 1), ("chunk", 5), ("file_end", 1), ("char_end", 1)]
+)
+def test_a_push_recovers_from_a_lost_ack(gadget, command, number):
+    device = gadget(185)
+    once(device.firmware, command, number, lambda: None)
+    pushed(device)
+    assert (device.firmware.files, device.firmware.installed) == (FILES, True)
+
+
+@pytest.mark.parametrize("kind", ["usb", 23])
+def test_a_push_recovers_from_a_dropped_link(gadget, kind):
+    device = gadget(kind)
+    once(device.firmware, "chunk", 6, device.drop)
+    pushed(device)
+    assert (device.firmware.files, device.firmware.installed) == (FILES, True)
+    assert [line.get("cmd") for line in device.firmware.lines].count("char_begin") == 2
+
+
+@pytest.mark.parametrize(
+    ("storage", "size", "cause"),
+    [
+        (0, 10, "factory reset"),
+        (9000, 8000, "has 9,000"),
+        (20_000, 10_000, "has 11,808"),
+        (10**7, 1_800_001, "takes 1,800,000"),
+    ],
+)
+def test_a_pack_that_cannot_fit_leaves_the_old_one(gadget, storage, size, cause):
+    device = gadget(185, storage=storage)
+    device.firmware.files = {"old": b"pack"}
+    with pytest.raises(DesklingError, match=cause):
+        pushed(device, {"a": bytes(size)})
+    assert device.firmware.files == {"old": b"pack"}
+
+
+@pytest.mark.parametrize("kind", ["usb", 23])
+def test_a_prompt_comes_back_after_a_drop_under_a_new_id_and_the_screen_is_cleared_on_exit(hub, gadget, kind):
+    device = gadget(kind)
+    firmware, buddy = device.firmware, nest.hatch(hub.home, lambda: "someone")[0]
+    hub.configure(device_owner="Zoë")
+    with device.driving(hub.home, device.device):
+        until(lambda: firmware.species == wire.SPECIES.index(buddy.traits.species) and firmware.clock)
+        request, reply = hub.ask(bash())
+        old = until(lambda: firmware.prompt)
+        assert (old["tool"], old["hint"], firmware.owner) == ("Bash project", "touch made.txt", "Zoe")
+        device.drop()
+        until(lambda: (firmware.prompt or old)["id"] != old["id"])
+        firmware.say({"cmd": "permission", "id": old["id"], "decision": "once"})
+        firmware.press("deny")
+        assert decision_in(reply)["behavior"] == "deny"
+        hub.ask(bash("touch other"))
+        until(lambda: firmware.prompt and firmware.prompt["hint"] == "touch other")
+    until(lambda: (firmware.prompt, firmware.shown["waiting"]) == (None, 0))
+    assert len(hub.requests()) == 1 and request not in str(hub.requests())
+
+
+def test_an_unencrypted_device_cannot_allow_and_gets_the_prompt_again_to_deny(hub, gadget):
+    device = gadget(185, encrypted=False)
+    with device.driving(hub.home, device.device):
+        _, reply = hub.ask(bash())
+        first = until(lambda: device.firmware.prompt)
+        device.firmware.press("once")
+        until(lambda: (device.firmware.prompt or first)["id"] != first["id"])
+        assert not reply.done() and "See computer" in first["hint"]
+        device.firmware.press("deny")
+        assert decision_in(reply)["behavior"] == "deny"
+    assert device.firmware.faults == []
+
+
+def test_keepalives_do_not_wake_the_screen_and_a_restart_is_noticed(hub, gadget, monkeypatch):
+    monkeypatch.setattr(driver, "KEEPALIVE", 0.2)
+    device = gadget(185)
+    firmware = device.firmware
+    firmware.booted -= 100
+    firmware.pack = "theirs"
+    nest.hatch(hub.home, lambda: "someone")
+    hub.hook(payload("SessionStart"))
+    with device.driving(hub.home, device.device):
+        until(lambda: sum("total" in line for line in firmware.lines) > 4)
+        assert (firmware.wakes, firmware.species) == (1, None)
+        firmware.restart()
+        until(lambda: firmware.clock and firmware.shown["entries"])
+
+
+def problem(device, patience=0):
+    async def connect():
+        async with opened(device.device.cable(patience)):
+            pass
+
+    with pytest.raises(DesklingError) as raised:
+        device.run(connect())
+    return str(raised.value)
+
+
+def test_an_unpaired_device_says_how_to_pair_and_one_that_is_taken_says_so(gadget, monkeypatch):
+    device = gadget(185, paired=False)
+    assert f"pair {device.ADDRESS}" in problem(device, 0.3)
+    monkeypatch.setattr(ble, "SEARCH_SECONDS", 0.2)
+    device.run(device.pet.stop_advertising())
+    assert "another app" in problem(device)
+
+
+@pytest.mark.parametrize(
+    ("error", "fix"),
+    [
+        (FileNotFoundError(), "no Bluetooth LE"),
+        (exc.BleakDBusError("org.freedesktop.DBus.Error.ServiceUnknown", []), "no Bluetooth LE"),
+        (
+            exc.BleakBluetoothNotAvailableError("", exc.BleakBluetoothNotAvailableReason.POWERED_OFF),
+            "Switch it on",
+        ),
+        (
+            exc.BleakBluetoothNotAvailableError("", exc.BleakBluetoothNotAvailableReason.DENIED_BY_USER),
+            "privacy settings",
+        ),
+    ],
+)
+def test_each_fault_of_the_adapter_has_its_fix(gadget, monkeypatch, error, fix):
+    def fail(**_):
+        raise error
+
+    device = gadget(185)
+    monkeypatch.setattr(ble, "BleakScanner", fail)
+    assert fix in problem(device)
+
+
+def test_a_port_that_is_taken_or_gone_says_so(gadget):
+    device = gadget("usb")
+    with serial.Serial(str(device.path), exclusive=True):
+        assert "Another program" in problem(device)
+    device.pull()
+    until(lambda: not os.path.lexists(device.path))
+    assert "Plug it in" in problem(device)
+
+
+def test_the_commands_share_the_cable_with_a_running_hub(hub, gadget, user_home):
+    device = gadget("usb")
+    firmware, children = device.firmware, psutil.Process(hub.process.pid).children
+    assert not children()
+    assert "Added Buddy" in deskling("device", "add", device.path).stdout
+    hub.hook(payload("UserPromptSubmit", prompt="go"))
+    until(lambda: firmware.shown["running"] == 1)
+    assert "USB cable · battery 87%, plugged in · level 3" in deskling("device", "status").stdout
+    deskling("device", "name", "Pip")
+    assert "ASCII" in deskling("device", "name", "字", check=False).stderr
+    made.own(user_home / ".codex" / "pets" / "fern")
+    deskling("device", "push", "fern")
+    deskling("pack", "export", "fern", "--format", "hardware", "-o", user_home / "out")
+    gifs = {path.name: path.read_bytes() for path in (user_home / "out").glob("*.gif")}
+    assert firmware.installed and len(gifs) == 7 and gifs.items() < firmware.files.items()
+    assert (
+        json.loads(deskling("device", "status", "--json").stdout)["devices"][0]["name"]
+        == firmware.name
+        == "Pip"
+    )
+
+    _, reply = hub.ask(bash())
+    until(lambda: firmware.prompt)
+    firmware.press("once")
+    assert decision_in(reply)["behavior"] == "allow"
+    hub.ask(bash("touch b"))
+    until(lambda: firmware.prompt and firmware.prompt["hint"] == "touch b")
+    hub.kill()
+    until(lambda: not firmware.prompt and not processes.find(hub.home, "devices"))
+    hub.start()
+    until(lambda: firmware.shown["total"])
+    deskling("device", "forget")
+    until(lambda: not firmware.shown["total"] and not psutil.Process(hub.process.pid).children())
+    assert "Traceback" not in hub.home.log("devices").read_text()

@@ -1,0 +1,143 @@
+"""The parts that do no I/O, against the simulated firmware."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from deskling.art.clips import species_names
+from deskling.core import events as e
+from deskling.surfaces.device import wire
+from deskling.surfaces.device.board import Board
+from deskling.surfaces.device.prompts import ELSEWHERE, GAP, Prompts
+from tests.rig.firmware import Firmware
+from tests.rig.play import Play
+
+PRESS = b'{"cmd":"permission","id":"a1","decision":"once"}'
+STATUS = '{"ack":"status","ok":true,"data":{"name":"Zoë {","bat":{"pct":5},"sec":true}}'.encode()
+
+
+def board():
+    return Board(lambda at: "12:00")
+
+
+@given(st.lists(st.text(alphabet='"\\\x1bé字😀 a', max_size=200), max_size=12), st.booleans())
+def test_any_text_fits_the_line_and_its_fields_and_the_newest_entry_is_last(texts, utf8):
+    play, firmware, shown = Play(device_utf8=utf8), Firmware(), board()
+    for number, text in enumerate(texts):
+        play.now += 1
+        play.hook(
+            "PermissionRequest",
+            str(number),
+            cwd=f"/{number}x{text}",
+            tool_name=f"T{text}",
+            tool_input={"a": text},
+        )
+    line = wire.snapshot_line(shown.snapshot(play.scene, Prompts("a").current(play.scene, True, 1)))
+    firmware.feed(line)
+    assert firmware.faults == [] and (utf8 or line.isascii())
+    assert (firmware.shown["waiting"], bool(firmware.prompt)) == (len(texts), bool(texts))
+    assert not texts or firmware.shown["entries"][-1].startswith(f"12:00 {len(texts) - 1}x")
+
+
+def test_full_entries_give_way_from_the_oldest_in_either_order():
+    full = wire.Snapshot(1, 1, 1, "m", tuple(str(n) + '"' * 90 for n in range(8)))
+    for newest_first, wanted in ((False, "34567"), (True, "76543")):
+        assert (
+            "".join(entry[0] for entry in json.loads(wire.snapshot_line(full, newest_first))["entries"])
+            == wanted
+        )
+
+
+def test_text_is_folded_to_ascii_and_a_cut_is_marked():
+    assert wire.fitted("café · “naïve” 字", 40, utf8=False) == 'cafe - "naive" ?'
+    assert wire.fitted("字字字字", 9, utf8=True) == "字字.."
+    assert sorted(wire.SPECIES) == list(species_names())
+
+
+@given(
+    st.lists(st.integers(0, 300)),
+    st.sampled_from([b"", b"\n", b"\r\n"]),
+    st.sampled_from([b"", b"boot {ok} \xff", b'{"cut":\n']),
+)
+def test_messages_are_found_however_they_are_split_joined_or_surrounded(cuts, end, noise):
+    stream, reader, cuts = (
+        noise + PRESS + end + noise + STATUS + end + PRESS + end,
+        wire.Reader(),
+        sorted(cuts),
+    )
+    found = [m for a, b in zip([0, *cuts], [*cuts, None], strict=True) for m in reader.feed(stream[a:b])]
+    assert [type(m) for m in found] == [wire.Press, wire.Ack, wire.Press]
+    assert (found[1].data.name, found[1].data.bat.pct) == ("Zoë {", 5)
+
+
+def test_tokens_never_fall_and_are_credited_once():
+    shown, firmware, play = board(), Firmware(), Play()
+    for earned in (5 * 10**9, 5 * 10**9 + 700, 0, 50):
+        shown.count(earned, 0)
+        firmware.feed(wire.snapshot_line(shown.snapshot(play.scene, None)) + wire.snapshot_line(wire.EMPTY))
+    assert firmware.credited == 750
+
+
+def test_counts_and_the_finish_flag_and_one_session_looks_busy_only_if_asked():
+    play, shown = Play(), board()
+    play.hook("UserPromptSubmit", "a", prompt="go")
+    play.hook("Stop", "b")
+    first = shown.snapshot(play.scene, None)
+    play.wait(5)
+    play.configure(device_busy=True)
+    later = shown.snapshot(play.scene, None)
+    assert [(s.total, s.running, s.completed) for s in (first, later)] == [(2, 1, True), (3, 3, False)]
+    assert first.entries == later.entries == ("12:00 project working", "12:00 project done")
+
+
+def asked(command="make test", encrypted=True, tool="Bash", more=None, **settings):
+    play, prompts = Play(**settings), Prompts("a")
+    play.apply(e.AudienceChanged(True))
+    play.hook("PermissionRequest", tool_name=tool, tool_input=more or {"command": command})
+    return play, prompts, prompts.current(play.scene, encrypted, 10)
+
+
+@pytest.mark.parametrize(
+    ("options", "allowed"),
+    [
+        ({}, True),
+        ({"command": "x" * 42}, True),
+        ({"more": {"command": "make", "timeout": 60000}}, True),
+        ({"command": "x" * 43}, False),
+        ({"command": "git push --force"}, False),
+        ({"command": "ls\ntouch x"}, False),
+        ({"command": "touch café"}, False),
+        ({"command": "touch a\u202eb", "device_utf8": True}, False),
+        ({"more": {"command": "make install-all", "dangerouslyDisableSandbox": True}}, False),
+        ({"tool": "Write", "more": {"file_path": "a", "content": "b"}}, False),
+        ({"privacy": True}, False),
+        ({"encrypted": False}, False),
+        ({"encrypted": False, "device_allows": "any"}, False),
+        ({"encrypted": False, "device_unencrypted": True}, True),
+        ({"command": "x" * 43, "device_allows": "any"}, True),
+    ],
+)
+def test_only_what_is_read_whole_can_be_allowed_and_anything_can_be_denied(options, allowed):
+    _, prompts, prompt = asked(**options)
+    assert (prompt.hint.encode()[21:] == ELSEWHERE.encode()) != allowed
+    assert bool(prompts.pressed(wire.Press(prompt.id, "once"), 11)) == allowed
+    _, prompts, prompt = asked(**options)
+    assert prompts.pressed(wire.Press(prompt.id, "deny"), 11).decision.decision == "deny"
+
+
+def test_prompts_come_one_at_a_time_after_a_gap_and_no_id_counts_twice():
+    play, prompts, first = asked("touch a")
+    play.now += 1
+    play.tool("PermissionRequest", command="touch b", session="s2")
+    assert prompts.current(play.scene, True, 11) == first
+    assert not prompts.pressed(wire.Press("unknown", "once"), 11)
+    assert not prompts.pressed(wire.Press(first.id, "always"), 11)
+    play.apply(e.Answered("claude:s1", "r1", True))
+    assert prompts.current(play.scene, True, 12) is None
+    assert not prompts.pressed(wire.Press(first.id, "once"), 12)
+    second = prompts.current(play.scene, True, 12 + GAP)
+    assert second.hint == "touch b" and not prompts.pressed(wire.Press(first.id, "once"), 14)
+    assert prompts.pressed(wire.Press(second.id, "once"), 14).request == "r2"
+    assert not prompts.pressed(wire.Press(second.id, "deny"), 14)
