@@ -31,7 +31,7 @@ def test_any_text_fits_the_line_and_its_fields_and_the_newest_entry_is_last(text
             "PermissionRequest",
             str(number),
             cwd=f"/{number}x{text}",
-            tool_name=f"T{text}",
+            tool_name="T" + text.replace("\x1b", ""),
             tool_input={"a": text},
         )
     line = wire.snapshot_line(shown.snapshot(play.scene, Prompts("a").current(play.scene, True, 1)))

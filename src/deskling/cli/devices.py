@@ -72,15 +72,10 @@ def add(home: Home, address: str) -> None:
     with borrowed(home):
         told = asyncio.run(_status_of(device, PAIRING_SECONDS))
         device = replace(device, name=one_line(told.name, wire.NAME))
-        same = (
-            {device.address, device.identity}
-            - {""}
-            - ({device.identity} if device.identity.endswith(":") else set())
-        )
-        known.change(home, lambda old: [*(d for d in old if not same & {d.address, d.identity}), device])
-    say(
-        f"Added {device}. It connects whenever Deskling runs{'' if client.running(home) else ': start `deskling`'}."
-    )
+        known.change(home, lambda old: [*(d for d in old if not d.is_same(device)), device])
+    say(f"Added {device}. It connects whenever Deskling runs.")
+    if not client.running(home):
+        say("Start that with `deskling`.")
     for note in _notes(home, device, told):
         say(note)
 

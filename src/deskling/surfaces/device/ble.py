@@ -23,7 +23,7 @@ UNSEEN = (
     "app has it, forget it in that app."
 )
 HOW_TO_PAIR = {
-    "darwin": "Type the code on its screen into the system's dialog. If none opens, forget it in System Settings.",
+    "darwin": "Type its code into the system's dialog. If none opens, forget it in System Settings.",
     "win32": "Pair it in Settings, under Bluetooth & devices, with the code on its screen.",
 }.get(sys.platform, "Run `bluetoothctl`, then `pair {0}` with the code on its screen, and `trust {0}`.")
 

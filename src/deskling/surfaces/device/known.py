@@ -30,6 +30,11 @@ class Device(Struct, frozen=True):
 
         return Usb(self.address, self.identity)
 
+    def is_same(self, other: "Device") -> bool:
+        """A USB device with a serial number is known on any port."""
+        has_serial = bool(self.identity.rpartition(":")[2])
+        return self.address == other.address or (has_serial and self.identity == other.identity)
+
     def __str__(self) -> str:
         return f"{self.name} ({self.address})" if self.name else self.address
 

@@ -45,9 +45,8 @@ class Prompts:
         """`prefix` must differ for each connection, so that no id is ever used again."""
         self._ids = (f"{prefix}{number}" for number in count(1))
         self._shown: wire.Prompt | None = None
-        self._offer: tuple[str, str, bool] | None = (
-            None  # the request, its hint, and whether it may be allowed
-        )
+        # The request, its hint, and whether it may be allowed.
+        self._offer: tuple[str, str, bool] | None = None
         self.clear_until = 0.0
 
     def current(self, scene: Scene, encrypted: bool, now: float) -> wire.Prompt | None:

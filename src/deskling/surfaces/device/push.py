@@ -14,8 +14,8 @@ LARGEST, SPARE = 1_800_000, 4096
 FILE_TRIES, WHOLE_TRIES, RECONNECT_PAUSE = 3, 5, 1.0
 SECONDS = {"char_begin": 5.0, "file": 5.0, "chunk": 3.0, "file_end": 10.0, "char_end": 10.0}
 UNFORMATTED = (
-    "The device's storage is not formatted. Choose factory reset in its menu, which also erases its stats and "
-    "pairing."
+    "The device's storage is not formatted. Choose factory reset in its menu, which also erases its "
+    "stats and pairing."
 )
 
 
@@ -88,7 +88,8 @@ async def _file(line: Line, path: str, content: bytes, before: int, progress: Ca
             for start in range(0, len(content), line.cable.chunk):
                 part = content[start : start + line.cable.chunk]
                 await step("chunk", start + len(part), d=b64encode(part).decode())
-            return await step("file_end", len(content))
+            await step("file_end", len(content))
+            return
         except (NoAck, _Garbled):
             if not tries_left:
                 raise
