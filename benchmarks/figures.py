@@ -1,24 +1,25 @@
-"""CPU time to draw a frame of each 3D figure at 192 px:  python benchmarks/figures.py"""
+"""The CPU that drawing a 3D figure takes. Each frame is drawn once, and cached."""
 
 import time
+from collections.abc import Iterator
 from statistics import mean
 from typing import get_args
 
+from benchmarks.bench import Row, ms
 from deskling.art.solid import figure_names
 from deskling.art.solid.actor import Solid
 from deskling.core.looks import Look, Pose
 
 
-def milliseconds(actor: Solid, pose: Pose) -> float:
-    start = time.process_time()
-    cells = actor.film(pose, 192).clip.cells
-    return 1000 * (time.process_time() - start) / cells
+def per_frame(name: str) -> Iterator[float]:
+    actor = Solid(Look(name))
+    actor.still("idle", 192)
+    for pose in get_args(Pose):
+        start = time.process_time()
+        cells = actor.film(pose, 192).clip.cells
+        yield (time.process_time() - start) / cells
 
 
-if __name__ == "__main__":
-    for name in figure_names():
-        actor = Solid(Look(name))
-        actor.still("idle", 192)
-        times = {pose: milliseconds(actor, pose) for pose in get_args(Pose)}
-        slowest = max(times, key=times.__getitem__)
-        print(f"{name}: {mean(times.values()):.0f} ms a frame, and {times[slowest]:.0f} ms in {slowest}")
+def rows() -> Iterator[Row]:
+    worst = max((list(per_frame(name)) for name in figure_names()), key=mean)
+    yield Row("CPU for a 3D figure's frame at 192 px: mean, slowest pose", f"{ms(mean(worst))}, {ms(max(worst))}")

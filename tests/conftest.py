@@ -1,58 +1,21 @@
 """Every test runs in a temporary home with a cleared environment, so none can reach a real agent."""
 
-import os
-import signal
 import tempfile
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from tests.rig.isolation import environment, isolate
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
-
-CLIENTS = {"claude", "codex", "opencode", "gemini", "qwen", "copilot", "cursor", "cursor-agent", "dsh"}
-KEPT = {"PATH", "CI", "SYSTEMROOT", "COMSPEC", "PATHEXT"}
 
 
 def pytest_configure(config):
     """Clear the environment before any test module is imported."""
-    for name in list(os.environ):
-        if name not in KEPT and not name.startswith(("DESKLING_TEST_", "PYTEST_")):
-            del os.environ[name]
-    # A shell's background job ignores Ctrl-C, and so would every program that a test sends it to.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     folder = tempfile.TemporaryDirectory(prefix="deskling-tests-")
     config.add_cleanup(folder.cleanup)
-    os.environ.update(environment(folder.name), LANG="C.UTF-8", QT_QPA_PLATFORM="offscreen")
-    # Deskling asks a client for its version. In tests this one answers, and the machine's own are hidden.
-    stand_in = Path(folder.name, "bin", "claude")
-    stand_in.parent.mkdir()
-    stand_in.write_text('#!/bin/sh\necho "${STAND_IN_VERSION:-2.1.358} (Claude Code)"\n')
-    stand_in.chmod(0o755)
-    folders = [without_agents(Path(part), Path(folder.name)) for part in os.get_exec_path()]
-    os.environ["PATH"] = os.pathsep.join(map(str, [stand_in.parent, *folders]))
-
-
-def without_agents(folder, scratch):
-    """The same programs, less any agent's client."""
-    if not any(os.path.lexists(folder / name) for name in CLIENTS):
-        return folder
-    copy = Path(tempfile.mkdtemp(dir=scratch))
-    for program in folder.iterdir():
-        if program.stem not in CLIENTS:
-            (copy / program.name).symlink_to(program)
-    return copy
-
-
-def environment(home):
-    home = str(home)
-    return {
-        "HOME": home,
-        "USERPROFILE": home,
-        "DESKLING_HOME": os.path.join(home, "deskling"),
-        "DESKLING_PORT": "0",
-    }
+    isolate(folder.name)
 
 
 @pytest.fixture(autouse=True)
