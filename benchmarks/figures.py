@@ -22,4 +22,6 @@ def per_frame(name: str) -> Iterator[float]:
 
 def rows() -> Iterator[Row]:
     worst = max((list(per_frame(name)) for name in figure_names()), key=mean)
-    yield Row("CPU for a 3D figure's frame at 192 px: mean, slowest pose", f"{ms(mean(worst))}, {ms(max(worst))}")
+    yield Row(
+        "CPU for a 3D figure's frame at 192 px: mean, slowest pose", f"{ms(mean(worst))}, {ms(max(worst))}"
+    )

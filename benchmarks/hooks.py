@@ -48,7 +48,10 @@ def rows() -> Iterator[Row]:
 
         for number in range(10):
             client.call(home, "/v1/hooks/claude", payload("UserPromptSubmit", str(number), prompt="Fix it"))
-        took, bare = waited(str(Path(sys.executable).with_name("deskling")), "status"), waited(sys.executable, "-c", "")
+        took, bare = (
+            waited(str(Path(sys.executable).with_name("deskling")), "status"),
+            waited(sys.executable, "-c", ""),
+        )
         yield Row("`deskling status`, ten sessions", ms(took), f"Python {ms(bare)}", "150 ms", took <= 0.15)
 
         hub = processes.find(home, "hub")

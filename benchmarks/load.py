@@ -17,7 +17,7 @@ from websockets.exceptions import ConnectionClosed
 
 from benchmarks.bench import Row, cpu_seconds, fresh_home, ms, percentile
 from benchmarks.traffic import bodies
-from deskling import client, config, processes
+from deskling import client, processes
 from deskling.home import Home
 from tests.rig.needs import until
 
@@ -39,19 +39,19 @@ def request(body: bytes, token: bytes) -> bytes:
     return head + b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
 
 
-def flood(path: Path, requests: list[bytes], rate: float) -> list[float]:
+def flood(path: Path, requests: list[bytes], rate: float, at_once: int = 500) -> list[float]:
     """The wait for each good reply, from when its hook was due, so that a stall is not hidden."""
     waits, sent, began = [], 0, time.perf_counter()
     with selectors.DefaultSelector() as open_hooks:
         while sent < len(requests) or open_hooks.get_map():
-            due = began + sent / rate
-            if sent < len(requests) and time.perf_counter() >= due and len(open_hooks.get_map()) < 500:
+            due, more = began + sent / rate, sent < len(requests) and len(open_hooks.get_map()) < at_once
+            if more and time.perf_counter() >= due:
                 link = socket.socket(socket.AF_UNIX)
                 link.connect(str(path))
                 link.sendall(requests[sent])
                 open_hooks.register(link, selectors.EVENT_READ, due)
                 sent += 1
-            for key, _ in open_hooks.select(min(max(0, began + sent / rate - time.perf_counter()), 1)):
+            for key, _ in open_hooks.select(began + sent / rate - time.perf_counter() if more else None):
                 with key.fileobj as link:
                     if link.recv(4096).startswith(b"HTTP/1.1 204"):
                         waits.append(time.perf_counter() - key.data)
@@ -74,12 +74,16 @@ def followed(home: Home) -> Iterator[None]:
 def run(sessions: int, size: int, rate: float = RATE) -> tuple[list[float], int, float]:
     """The waits, how many hooks were lost, and the hub's CPU for each."""
     with fresh_home() as home:
-        # So that the journal, in which they are counted, forgets none.
-        config.change(home.config, "journal_megabytes", 1024)
         processes.ensure_hub(home)
-        hub, token, traffic = processes.find(home, "hub"), home.hook_token.read_bytes(), bodies(sessions, size)
+        hub, token, traffic = (
+            processes.find(home, "hub"),
+            home.hook_token.read_bytes(),
+            bodies(sessions, size),
+        )
         assert hub
-        met, requests = ([request(b, token) for b in islice(traffic, n)] for n in (sessions, int(rate * SECONDS)))
+        met, requests = (
+            [request(b, token) for b in islice(traffic, n)] for n in (sessions, int(rate * SECONDS))
+        )
         with followed(home):
             flood(home.run / "hub.sock", met, 200)
             before = cpu_seconds([hub])
@@ -97,7 +101,10 @@ def run(sessions: int, size: int, rate: float = RATE) -> tuple[list[float], int,
 def floor() -> tuple[list[float], float]:
     with fresh_home() as home:
         home.prepare()
-        path, requests = home.run / "bare.sock", [request(b, b"") for b in islice(bodies(200), RATE * SECONDS)]
+        path, requests = (
+            home.run / "bare.sock",
+            [request(b, b"") for b in islice(bodies(200), RATE * SECONDS)],
+        )
         with psutil.Popen([sys.executable, "-c", BARE, path], stdin=subprocess.DEVNULL) as server:
             try:
                 until(path.exists)
@@ -118,7 +125,9 @@ def rows() -> Iterator[Row]:
         "0, 10 ms",
         not lost and p99 <= 0.01,
     )
-    yield Row("The hub's CPU for each of those", f"{usual * 1000:.2f} ms", f"bare aiohttp {bare_cpu * 1000:.2f} ms")
+    yield Row(
+        "The hub's CPU for each of those", f"{usual * 1000:.2f} ms", f"bare aiohttp {bare_cpu * 1000:.2f} ms"
+    )
     for figure, sessions, size in (("2,000 sessions", 2000, 1000), ("ten times the payload", 200, 10_000)):
         waits, lost, cpu = run(sessions, size)
         measured = f"{lost}, {ms(percentile(waits, 99))}, {cpu / usual:.1f}x"

@@ -20,7 +20,10 @@ def _session(number: int, size: int) -> Iterator[dict[str, Any]]:
             path = f"{folder}/src/file{step % 5}.py"
             tool, given = (
                 ("Read", {"file_path": path}),
-                ("Edit", {"file_path": path, "old_string": "a" * (size // 4), "new_string": "b" * (size // 4)}),
+                (
+                    "Edit",
+                    {"file_path": path, "old_string": "a" * (size // 4), "new_string": "b" * (size // 4)},
+                ),
                 ("Bash", {"command": f"pytest -q tests/test_{step}.py", "description": "Run the tests"}),
             )[step % 3]
             call = {"tool_name": tool, "tool_input": given, "tool_use_id": f"toolu_{turn:012}_{step:011}"}

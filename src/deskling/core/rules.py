@@ -67,7 +67,7 @@ def step(world: World, event: e.Event, now: float) -> tuple[World, list[Release]
     after = _apply(world, event, now)
     if after is world:
         return world, []
-    after = companion.settled(after, now)
+    after = companion.settled(world, after, now)
     answered = event.request if isinstance(event, e.Answered) else None
     return after, [Release(id, id == answered) for id in _no_longer_held(world, after, event)]
 
@@ -112,7 +112,7 @@ def _apply(world: World, event: e.Event, now: float) -> World:
             }
             world = replace(world, looks=event.looks, audience=False, sessions=sessions)
             world = buddy.stir(replace(world, first_run=world.first_run or now), now)
-    return _pass_time(world, now)
+    return _pass_time(world, now, everything=not isinstance(event, e.TimePassed))
 
 
 def _apply_to_session(world: World, s: Session, event: e.SessionEvent, now: float) -> World:
@@ -150,15 +150,16 @@ def _settle(world: World, before: Session, after: Session, why: str, now: float)
     return world if after == before else skills.attempted(world.with_session(after), after, now)
 
 
-def _pass_time(world: World, now: float) -> World:
+def _pass_time(world: World, now: float, everything: bool) -> World:
     world = pets.expire(world, now)
     for s in world.sessions.values():
         if _due(lifetimes.forgotten_at(s), now):
             world = lifetimes.leave(world, s, now)
             continue
-        after = replace(s, unsure=_due(lifetimes.unsure_at(s), now))
-        if s.reaction and s.reaction.until <= now:
-            after = replace(after, reaction=None)
+        unsure, over = _due(lifetimes.unsure_at(s), now), s.reaction and s.reaction.until <= now
+        if not (s.requests or over or unsure != s.unsure or everything):
+            continue
+        after = replace(s, unsure=unsure, reaction=None if over else s.reaction)
         world = _settle(world, s, after, marked("Nobody answered the request."), now)
         world = skills.called(world, world.sessions[s.key], now)
     return rewards.collected(world, now)

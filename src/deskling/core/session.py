@@ -1,5 +1,8 @@
 """What is known of one session, and the state that follows from it."""
 
+import posixpath
+import re
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
@@ -22,7 +25,7 @@ class Project(Struct, frozen=True):
     tree: str = ""  # the top of its git working tree
 
 
-class Origin(Struct, frozen=True):
+class Origin(Struct, frozen=True, dict=True):
     """Whose session it is and where it runs."""
 
     agent: str
@@ -36,7 +39,7 @@ class Origin(Struct, frozen=True):
     transcript: str = ""
     host: str = ""  # a remote's name. Its paths and pids mean nothing on this machine
 
-    @property
+    @cached_property
     def key(self) -> str:
         where = f"@{self.host.replace(':', '%3A')}" if self.host else ""
         return f"{self.agent}{where}{'~' if self.public else ':'}{self.id}"
@@ -129,7 +132,7 @@ class Attempt(Struct, frozen=True):
     fired: float = 0  # when it last did
 
 
-class Session(Struct, frozen=True):
+class Session(Struct, frozen=True, dict=True):
     origin: Origin
     began: float
     pet: str = ""
@@ -162,11 +165,36 @@ class Session(Struct, frozen=True):
     work: Work = Work()
     attempts: dict[SkillName, Attempt] = {}
 
-    @property
+    @cached_property
     def key(self) -> str:
         return self.origin.key
 
-    @property
+    @cached_property
+    def tree(self) -> str:
+        return self.origin.project.tree or self.origin.project.folder
+
+    @cached_property
+    def about_to_edit(self) -> frozenset[str]:
+        things: tuple[Call | Request, ...] = (*self.calls, *self.requests)
+        return frozenset(self.located(path) for thing in things for path in thing.edits)
+
+    @cached_property
+    def about_to_disturb(self) -> bool:
+        things: tuple[Call | Request, ...] = (*self.calls, *self.requests)
+        return any(thing.deed == "disturb" for thing in things)
+
+    @cached_property
+    def paths(self) -> frozenset[str]:
+        """Those that it has edited, or is about to."""
+        return self.about_to_edit.union(self.work.touched)
+
+    def located(self, path: str) -> str:
+        if re.match(r"[A-Za-z]:[\\/]", path):
+            return path.replace("\\", "/")
+        folder = self.origin.project.folder.removeprefix(f"{self.origin.host}:")
+        return posixpath.normpath(posixpath.join(folder.replace("\\", "/"), path))
+
+    @cached_property
     def state(self) -> State:
         if self.requests:
             return "needs_you"

@@ -36,7 +36,8 @@ def one_line(text: str, limit: int = 120) -> str:
     """The start of `text` for a label: one line, with nothing that could steer a terminal."""
     words = " ".join(text.lstrip()[: limit * 4].split())
     # The two joiners stay because emoji and Indic and Persian words are made with them.
-    line = "".join(c for c in words if c in "\u200c\u200d" or unicodedata.category(c) not in HIDDEN)
+    shown = (c for c in words if c in "\u200c\u200d" or unicodedata.category(c) not in HIDDEN)
+    line = words if words.isprintable() else "".join(shown)
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 

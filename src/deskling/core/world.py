@@ -1,5 +1,6 @@
 """The whole state that the rules work on."""
 
+from functools import lru_cache
 from pathlib import PurePath
 
 from msgspec import Struct, field
@@ -93,9 +94,14 @@ class World(Struct, frozen=True):
         if origin.public and replace(origin, public=False).key in self.sessions:
             return False
         ignored = self.settings.ignored_projects
-        return not any(PurePath(origin.project.folder).is_relative_to(folder) for folder in ignored if folder)
+        return not (ignored and _within(origin.project.folder, ignored))
 
     def hushed(self, session: Session) -> bool:
         """The user has snoozed or closed its pet."""
         pet = self.pets.get(session.pet)
         return pet is not None and (pet.closed or pet.snoozed_until is not None)
+
+
+@lru_cache(maxsize=4096)
+def _within(folder: str, others: tuple[str, ...]) -> bool:
+    return any(PurePath(folder).is_relative_to(other) for other in others if other)

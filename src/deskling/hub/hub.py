@@ -30,7 +30,8 @@ from deskling.talk.chat import naming
 
 log = logging.getLogger(__name__)
 API = "the API"
-BURST = 0.01  # changes this close together are announced once
+# Changes are announced at once, and then not for a while: longer with more sessions, as a scene costs more.
+SHORTEST_GAP, GAP_PER_SESSION = 0.01, 0.001
 LONGEST_SLEEP = 60.0  # timers stand still during a suspend, while deadlines do not
 
 
@@ -52,6 +53,7 @@ class Hub:
         self._overrides: dict[str, Lines] = {}
         self._scenes: dict[Language, tuple[Scene, Clock]] = {}  # each with the clock that it was drawn by
         self._announcement: asyncio.TimerHandle | None = None
+        self._quiet_until = 0.0
         self._alarm: asyncio.TimerHandle | None = None
         self._naming: asyncio.Task[None] | None = None
 
@@ -210,15 +212,18 @@ class Hub:
             with speaking(languages.catalogue(language)):
                 drawn = scene(self.world, cards, clock, self.script(language), notices)
             self._scenes[language] = drawn, clock
-        return drawn, min(max(clock.next_change - now, BURST), LONGEST_SLEEP)
+        return drawn, self._delay(clock.next_change - now)
 
     def _changed(self) -> None:
         self._scenes.clear()
         if self._announcement is None:
-            self._announcement = asyncio.get_running_loop().call_later(BURST, self._announce)
+            self._announcement = asyncio.get_running_loop().call_at(self._quiet_until, self._announce)
+
+    def _delay(self, seconds: float) -> float:
+        return min(max(seconds, SHORTEST_GAP, GAP_PER_SESSION * len(self.world.sessions)), LONGEST_SLEEP)
 
     def _announce(self) -> None:
-        self._announcement = None
+        self._announcement, self._quiet_until = None, asyncio.get_running_loop().time() + self._delay(0)
         if self.asks:
             still_open = {r.id for s in self.world.sessions.values() for r in s.requests}
             self.asks = {request: ask for request, ask in self.asks.items() if request in still_open}
@@ -230,7 +235,7 @@ class Hub:
         if self._alarm:
             self._alarm.cancel()
         if (deadline := rules.next_deadline(self.world)) is not None:
-            delay = min(max(deadline - time.time(), BURST), LONGEST_SLEEP)
+            delay = min(max(deadline - time.time(), SHORTEST_GAP), LONGEST_SLEEP)
             self._alarm = asyncio.get_running_loop().call_later(delay, self._wake)
 
     def _wake(self) -> None:

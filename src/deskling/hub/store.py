@@ -39,13 +39,16 @@ KEPT = (
 MOST_MESSAGES = 200_000
 MOST_NOTES = 20_000
 ROW_OVERHEAD = 140  # bytes that a journal row takes beside its JSON
+SIZE = f"length(CAST(json AS BLOB)) + {ROW_OVERHEAD}"
+FULLEST = 0.7  # of `journal_megabytes`. The rest is for the recap, and for room that is left in pages
+STEP = 50  # rows that are forgotten at once
 EARNED = "SELECT earned FROM tally"
 
 
 class Store:
     def __init__(self, path: Path) -> None:
         self.notices: list[str] = []
-        self._untrimmed = 0
+        self._journalled = self._since_checkpoint = 0  # bytes
         self._replayable = False  # the journal leads up to the present world
         try:
             self._open(path)
@@ -97,15 +100,15 @@ class Store:
                 if isinstance(event, Imported):
                     self.db.execute("UPDATE tally SET earned = ?", (event.earned,))
             self.world, self._replayable = world, True
-            self._untrimmed += len(entry) + ROW_OVERHEAD
-            if self._untrimmed > _journal_bytes(world.settings) // 10:
-                self.trim(world.settings, now)
+            self._keep_small(world.settings, now)
         except sqlite3.Error as error:
             self._replayable = False
             log.warning("The database could not be written: %s", error)
 
     def _journal(self, now: float, session: str | None, entry: str) -> None:
         self.db.execute("INSERT INTO journal (at, session, json) VALUES (?, ?, ?)", (now, session, entry))
+        size = len(entry.encode()) + ROW_OVERHEAD
+        self._journalled, self._since_checkpoint = self._journalled + size, self._since_checkpoint + size
 
     def _write(self, world: World) -> None:
         old = self.world
@@ -120,28 +123,39 @@ class Store:
             if getattr(world, name) is not getattr(old, name):
                 self.db.execute("REPLACE INTO kept VALUES (?, ?)", (name, _json(getattr(world, name))))
 
+    def _keep_small(self, settings: Settings, now: float) -> None:
+        """In steps that are too short for a hook to notice."""
+        most = settings.journal_megabytes * 1024 * 1024
+        if self._since_checkpoint > most // 10:
+            with self.db:
+                self._checkpoint(now)
+        if self._journalled > most * FULLEST:
+            with self.db:
+                last, size = self.db.execute(
+                    f"SELECT max(seq), total({SIZE}) FROM (SELECT * FROM journal ORDER BY seq LIMIT ?)",
+                    (STEP,),
+                ).fetchone()
+                self.db.execute("DELETE FROM journal WHERE seq <= ?", (last,))
+            self._journalled = self._journalled - size if last else 0
+
+    def _checkpoint(self, now: float) -> None:
+        if self._replayable:
+            self._journal(now, None, _json(Checkpoint(self.world)))
+        self._since_checkpoint = 0
+        for table, most in (("history", MOST_NOTES), ("messages", MOST_MESSAGES)):
+            self.db.execute(
+                f"DELETE FROM {table} WHERE rowid <= (SELECT max(rowid) FROM {table}) - ?", (most,)
+            )
+
     def trim(self, settings: Settings, now: float) -> None:
-        """Keep the journal within its age and size. A tenth of the size is left for what comes next."""
-        self._untrimmed = 0
+        """Forget what is too old or too much, and give the room back."""
         with self.db:
-            if self._replayable:
-                self._journal(now, None, _json(Checkpoint(self.world)))
+            self._checkpoint(now)
             for table in ("journal", "history"):
                 self.db.execute(f"DELETE FROM {table} WHERE at < ?", (now - settings.journal_days * 86_400,))
-            self.db.execute(
-                "DELETE FROM history WHERE rowid <= (SELECT max(rowid) FROM history) - ?", (MOST_NOTES,)
-            )
-            self.db.execute(
-                """DELETE FROM journal WHERE seq <= (
-                    SELECT seq FROM (
-                        SELECT seq, sum(length(CAST(json AS BLOB)) + ?) OVER (ORDER BY seq DESC) AS size
-                        FROM journal
-                    ) WHERE size > ? LIMIT 1)""",
-                (ROW_OVERHEAD, _journal_bytes(settings) * 0.8),
-            )
-            self.db.execute(
-                "DELETE FROM messages WHERE rowid <= (SELECT max(rowid) FROM messages) - ?", (MOST_MESSAGES,)
-            )
+        (self._journalled,) = self.db.execute(f"SELECT total({SIZE}) FROM journal").fetchone()
+        while self._journalled > settings.journal_megabytes * 1024 * 1024 * FULLEST:
+            self._keep_small(settings, now)
         self.db.executescript("PRAGMA incremental_vacuum")
 
     def count(self, session: str, usages: Iterable[Usage]) -> Tokens:
@@ -194,7 +208,3 @@ def earned(path: Path) -> int:
 
 def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
-
-
-def _journal_bytes(settings: Settings) -> int:
-    return settings.journal_megabytes * 1024 * 1024

@@ -1,14 +1,14 @@
 """What the skills have to tell. It follows from the sessions: no mode, energy or cooldown withholds it."""
 
 import posixpath
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
 from deskling.core.buddy.mood import Clock
 from deskling.core.cards import Card
-from deskling.core.companion.work import located
 from deskling.core.names import LOOKS, called
-from deskling.core.session import Call, Request, Session
+from deskling.core.session import Request, Session
 from deskling.core.text import one_line
 from deskling.core.views import Alert
 from deskling.core.words import marked, tr, worded
@@ -45,21 +45,30 @@ class Collisions:
 
     def __init__(self, world: World, clock: Clock) -> None:
         self._world = world
+        sessions = [s for s in world.sessions.values() if not s.gone and world.shows(s)]
         self._editors: defaultdict[Place, list[Session]] = defaultdict(list)
         self._workers: defaultdict[Place, list[Session]] = defaultdict(list)
         self._disturbers: defaultdict[Place, list[Session]] = defaultdict(list)
         self._editing: dict[str, set[str]] = {}
-        for s in (s for s in world.sessions.values() if not s.gone and world.shows(s)):
-            self._editing[s.key] = paths = _editing(world, s, clock)
-            for path in paths:
-                self._editors[_place(s, path)].append(s)
-            if _tree(s)[2] and (s.state in ("working", "needs_you") or s.delegated or paths):
-                self._workers[_tree(s)].append(s)
+        named = Counter(chain.from_iterable(s.paths for s in sessions))
+        shared = {path for path, times in named.items() if times > 1}
+        for s in sessions:
+            if not shared.isdisjoint(s.paths):
+                self._editing[s.key] = paths = _editing(world, s, clock) & shared
+                for path in paths:
+                    self._editors[_place(s, path)].append(s)
             if _disturbing(s, clock):
                 self._disturbers[_tree(s)].append(s)
+        for s in sessions if self._disturbers else ():
+            if _tree(s)[2] and (
+                s.state in ("working", "needs_you") or s.delegated or _editing(world, s, clock)
+            ):
+                self._workers[_tree(s)].append(s)
 
     def of(self, s: Session) -> tuple[Alert, ...]:
-        disturbers = self._disturbers[_tree(s)]
+        if not (self._disturbers or s.key in self._editing):
+            return ()
+        disturbers = self._disturbers.get(_tree(s), [])
         found = self._caused(s, self._editing.get(s.key, set()), any(d.key == s.key for d in disturbers))
         if disturbers and any(worker.key == s.key for worker in self._workers[_tree(s)]):
             for other in _others(s, disturbers):
@@ -73,7 +82,7 @@ class Collisions:
     def on_card(self, s: Session, request: Request) -> tuple[str, ...]:
         """Those that allowing this request would cause."""
         edits = (request.edits, *(call.edits for call in s.calls if call.id == request.call))
-        wanted = {located(s, path) for paths in edits for path in paths}
+        wanted = {s.located(path) for paths in edits for path in paths}
         return tuple(alert.text for alert in self._caused(s, wanted, request.deed == "disturb"))
 
     def _caused(self, s: Session, paths: set[str], disturbs: bool) -> list[Alert]:
@@ -90,10 +99,14 @@ class Collisions:
         ]
 
 
-def has_just_touched(s: Session, now: float) -> bool:
-    """Only then can it have begun a collision."""
-    pending = any(thing.edits or thing.deed == "disturb" for thing in _pending(s))
-    return pending or now == s.work.disturbed or now in s.work.touched.values()
+def may_have_collided(world: World, s: Session, now: float) -> bool:
+    """Cheap, since it is asked at every event. Only what has just touched something can begin a collision."""
+    if not (
+        s.about_to_edit or s.about_to_disturb or now == s.work.disturbed or now in s.work.touched.values()
+    ):
+        return False
+    apart, tree = s.paths.isdisjoint, s.tree
+    return any(o is not s and (o.tree == tree or not apart(o.paths)) for o in world.sessions.values())
 
 
 def _others(s: Session, sessions: list[Session]) -> list[Session]:
@@ -105,22 +118,17 @@ def _place(s: Session, path: str) -> Place:
 
 
 def _tree(s: Session) -> Place:
-    return _place(s, s.origin.project.tree or s.origin.project.folder)
-
-
-def _pending(s: Session) -> list[Call | Request]:
-    return [*s.calls, *s.requests]
+    return _place(s, s.tree)
 
 
 def _editing(world: World, s: Session, clock: Clock) -> set[str]:
     window = world.tuning.skills.collision_within
     lately = {path for path, at in s.work.touched.items() if clock.within(at, window)}
-    return lately | {located(s, path) for thing in _pending(s) for path in thing.edits}
+    return lately | s.about_to_edit
 
 
 def _disturbing(s: Session, clock: Clock) -> bool:
-    about_to = any(thing.deed == "disturb" for thing in _pending(s))
-    return about_to or bool(s.work.disturbed and clock.within(s.work.disturbed, JUST_DISTURBED))
+    return s.about_to_disturb or bool(s.work.disturbed and clock.within(s.work.disturbed, JUST_DISTURBED))
 
 
 def _named(world: World, s: Session) -> str:

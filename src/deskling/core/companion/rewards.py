@@ -69,7 +69,8 @@ def pickup_at(world: World) -> float | None:
 
 
 def collected(world: World, now: float) -> World:
-    while (at := pickup_at(world)) is not None and at <= now and (drop := wanted(world)):
+    after = world.tuning.loot.pickup_after
+    while (drop := wanted(world)) and drop.at + after <= now and pickup_at(world) is not None:
         world = replace(world, keep=bagged(world.keep, drop))
     return world
 

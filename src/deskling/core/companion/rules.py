@@ -93,10 +93,11 @@ def _paused(world: World, event: e.Paused) -> World:
     return replace(world.with_pet(replace(pet, paused_for=errand)), keep=keep)
 
 
-def settled(world: World, now: float) -> World:
+def settled(before: World, world: World, now: float) -> World:
     """What follows by itself from any change: a pet is met, a switch that was waiting is made."""
     keep = world.keep
-    if new := {pet.look for pet in world.pets.values() if pet.id != BUDDY} - keep.met.keys():
+    same = world.pets is before.pets and keep.met is before.keep.met
+    if not same and (new := {pet.look for pet in world.pets.values() if pet.id != BUDDY} - keep.met.keys()):
         keep = replace(keep, met=keep.met | {look: Companion(look) for look in sorted(new)})
         world = replace(world, keep=keep)
     if keep.switching and not any(s.requests and not s.offline for s in world.sessions.values()):

@@ -32,7 +32,7 @@ def hindrance(
 
 def attempted(world: World, s: Session, now: float) -> World:
     """Each skill is tried once for each thing that it has to tell. `s` is in `world`."""
-    collisions = alerts.Collisions(world, Clock(now)) if alerts.has_just_touched(s, now) else None
+    collisions = alerts.Collisions(world, Clock(now)) if alerts.may_have_collided(world, s, now) else None
     if not (collisions and collisions.of(s)):
         return _attempted(world, s, (), now)
     for other in world.sessions.values():

@@ -12,12 +12,14 @@ def callers(world: World) -> list[tuple[Session, float]]:
     settings, follow = world.settings, world.tuning.follow
     if settings.do_not_disturb or settings.preset == "still":
         return []
-    queue = attention.queue(world, (s for s in world.sessions.values() if world.shows(s)))
-    grace = follow.grace_lively if settings.preset == "lively" else follow.grace_calm
+    lively = settings.preset == "lively"
+    queue = attention.queue(
+        world, [s for s in world.sessions.values() if (s.requests or lively) and world.shows(s)]
+    )
+    grace = follow.grace_lively if lively else follow.grace_calm
     by_pet: dict[str, tuple[Session, float]] = {}
     for s in queue:
-        if s.requests or settings.preset == "lively":
-            by_pet.setdefault(pet_of(world, s), (s, attention.rank(s)[1] + grace))
+        by_pet.setdefault(pet_of(world, s), (s, attention.rank(s)[1] + grace))
     return list(by_pet.values())[: None if settings.line_up else 1]
 
 

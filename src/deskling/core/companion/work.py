@@ -1,7 +1,6 @@
 """What a session was seen to do, for its receipt and for the skills."""
 
 import posixpath
-import re
 from typing import Literal
 
 from msgspec.structs import replace
@@ -45,13 +44,6 @@ MOST_COMMANDS = 20
 Outcome = Literal["finished", "green", "commit"]
 
 
-def located(s: Session, path: str) -> str:
-    if re.match(r"[A-Za-z]:[\\/]", path):
-        return path.replace("\\", "/")
-    folder = s.origin.project.folder.removeprefix(f"{s.origin.host}:")
-    return posixpath.normpath(posixpath.join(folder.replace("\\", "/"), path))
-
-
 def tracked(before: Session, s: Session, event: e.SessionEvent, now: float) -> tuple[Session, Outcome | None]:
     work = s.work
     if s.turn == "running" and (before.turn != "running" or before.turn_id != s.turn_id):
@@ -87,7 +79,7 @@ def _ended(s: Session, work: Work, call: Call, failed: bool, now: float) -> tupl
         failing |= {call.command: work.failing.get(call.command, 0) + 1} if failed else {}
         work = replace(work, failing=dict(list(failing.items())[-MOST_COMMANDS:]))
     if call.edits and not failed:
-        paths = [located(s, path) for path in call.edits]
+        paths = [s.located(path) for path in call.edits]
         touched = {path: at for path, at in work.touched.items() if path not in paths} | dict.fromkeys(
             paths, now
         )
@@ -114,7 +106,7 @@ def _ended(s: Session, work: Work, call: Call, failed: bool, now: float) -> tupl
 def receipt(s: Session, private: bool) -> Receipt | None:
     if s.turn != "ended" or s.state not in ("done", "background"):
         return None
-    work, root = s.work, located(s, ".") + "/"
+    work, root = s.work, s.located(".") + "/"
     files = tuple(path.removeprefix(root) for path in work.files)
     seconds = max(0, s.turn_at - work.began) if work.began else None
     return Receipt(seconds, files, work.tests, work.edited_since, "" if private else work.last_line)
