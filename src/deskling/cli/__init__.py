@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs when it runs."""
 
 import io
+import os
 import sys
 
 from deskling.core.text import visible
@@ -8,6 +9,29 @@ from deskling.errors import DesklingError
 
 
 def main() -> None:
+    # A name may be in a script that the output's encoding lacks.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        _run(sys.argv[1:])
+    except DesklingError as error:
+        print(visible(str(error)), file=sys.stderr)
+        sys.exit(error.exit_code)
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        sys.exit(visible(f"{cause}. Check that path, its permissions and the disk."))
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _run(words: list[str]) -> None:
+    """Typer is slow to load and stays in memory, so what must be quick or runs all day goes without it."""
+    from deskling.cli import direct
+
+    command = direct.COMMANDS.get(tuple(words))
+    if command and "_DESKLING_COMPLETE" not in os.environ:
+        command()
+        return
     # They add themselves.
     from deskling.cli import (  # noqa: F401
         character_commands,
@@ -22,14 +46,4 @@ def main() -> None:
     )
     from deskling.cli.app import app
 
-    # A name may be in a script that the output's encoding lacks.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
-    try:
-        app(prog_name="deskling")
-    except DesklingError as error:
-        print(visible(str(error)), file=sys.stderr)
-        sys.exit(error.exit_code)
-    except OSError as error:
-        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        sys.exit(visible(f"{cause}. Check that path, its permissions and the disk."))
+    app(prog_name="deskling")

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from deskling import __version__, sites
+from deskling.cli import direct
 from deskling.cli.app import DAILY, MORE, PETS, Agents, Approvals, DryRun, Json, Yes, app
 from deskling.home import Home
 
@@ -21,9 +22,7 @@ def start(
         print(f"deskling {__version__}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        from deskling.cli.start import start
-
-        start(Home.find())
+        direct.start()
 
 
 @app.command(rich_help_panel=DAILY)
@@ -42,9 +41,7 @@ def connect(
 @app.command(rich_help_panel=DAILY)
 def status(json: Json = False) -> None:
     """List the sessions, those that need you first."""
-    from deskling.cli.status import status
-
-    status(Home.find(), json)
+    direct.status(json)
 
 
 @app.command(rich_help_panel=DAILY)
@@ -233,20 +230,5 @@ def config(
     configure(Home.find(), key, value)
 
 
-@app.command(rich_help_panel=MORE)
-def serve() -> None:
-    """Run the hub alone, in the foreground."""
-    from deskling.hub.serve import serve
-
-    serve(Home.find())
-
-
-@app.command(rich_help_panel=MORE)
-def desktop() -> None:
-    """Run the desktop pets in the foreground."""
-    from deskling import processes
-    from deskling.surfaces.desktop.app import run
-
-    home = Home.find()
-    processes.ensure_hub(home)
-    run(home)
+app.command(rich_help_panel=MORE)(direct.serve)
+app.command(rich_help_panel=MORE)(direct.desktop)
