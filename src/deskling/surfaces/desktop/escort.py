@@ -14,14 +14,13 @@ from deskling.core.companion.motion import Around, Slot, Walker, advance
 from deskling.core.companion.paths import Point
 from deskling.core.places import Box
 from deskling.core.views import Scene
-from deskling.surfaces.desktop.floating import screen_boxes
+from deskling.surfaces.desktop.floating import reduces_motion, screen_boxes
 from deskling.surfaces.desktop.floor import Floor
 from deskling.surfaces.desktop.glances import Glances
 from deskling.surfaces.desktop.pet import PetWindow
 from deskling.surfaces.desktop.puff import Puff
 from deskling.system.desk import Desk
 from deskling.system.display import on_wayland
-from deskling.system.notify import prefers_reduced_motion
 
 MOVING_MS, LOW_POWER_MS, WAITING_MS = 16, 66, 100
 LONGEST_STEP = 0.2  # seconds; after a stall it goes on from where it was
@@ -135,8 +134,7 @@ class Escort(QObject):
         walker = self.walkers.get(id)
         if walker is None or math.dist(walker.at, centre(box)) > 2:  # something else has moved it
             walker = Walker(centre(box))
-        choice = outline.settings.reduced_motion
-        reduced = prefers_reduced_motion() if choice == "auto" else choice == "on"
+        reduced = reduces_motion(outline.settings)
         others = [
             o.box
             for o in self._pets.values()

@@ -17,14 +17,21 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QWidget
 
 from deskling.core.places import Box
+from deskling.core.settings import Settings
 from deskling.surfaces.desktop.theme import LIGHT
 from deskling.system.display import on_wayland
+from deskling.system.notify import prefers_reduced_motion
 
 RADIUS = 14
 
 
 def on_x11() -> bool:
     return QGuiApplication.platformName() == "xcb"
+
+
+def reduces_motion(settings: Settings) -> bool:
+    choice = settings.reduced_motion
+    return prefers_reduced_motion() if choice == "auto" else choice == "on"
 
 
 def box_of(rect: QRect) -> Box:

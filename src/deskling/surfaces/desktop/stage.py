@@ -67,7 +67,7 @@ class Stage(QObject):
         self._caller = Caller(home.cache, self.tray)
         self.voice = Voice(home)
         self.chat = Chat(home, self.pets, self._floor, self._desk, self.voice)
-        self.effects = Effects(self.pets, self._reels, self._desk)
+        self.effects = Effects(self.pets, self._reels)
         # A click is a poke only if it does not turn out to be half of a double click.
         self._poke = QTimer(self, singleShot=True, interval=QApplication.doubleClickInterval())
         self._poked = ""
