@@ -2,9 +2,10 @@
 
 import math
 import time
+from typing import NamedTuple
 
-from PySide6.QtCore import QObject, QPoint, QRect, QTimer, Signal
-from PySide6.QtGui import QPainter, QPixmap, QRegion, QTransform
+from PySide6.QtCore import QObject, QPoint, QRect, QSize, QTimer, Signal
+from PySide6.QtGui import QImage, QPainter, QRegion, QTransform
 
 from deskling.art.clips import Frame
 from deskling.surfaces.desktop.reels import Reel
@@ -13,6 +14,35 @@ FULL_GAZE_AT = 160  # pixels between pet and pointer
 GLANCE_WITHIN = 700
 GLANCE_SECONDS = 2.0
 FADE_STEP_MS = 30
+
+
+class Moment(NamedTuple):
+    reel: Reel
+    cell: int
+    mirrored: bool
+    gaze: QPoint
+    side: int  # of the body that `gaze` was measured on
+
+    def draw(self, painter: QPainter, body: QRect) -> None:
+        painter.save()
+        painter.setTransform(_facing(body, self.mirrored), combine=True)
+        self.reel.draw(painter, body, self.cell)
+        if self.reel.clip.gaze:
+            across = -self.gaze.x() if self.mirrored else self.gaze.x()
+            self.reel.draw(painter, body.translated(across, self.gaze.y()), self.cell, row=1)
+        painter.restore()
+
+    def picture(self, size: QSize) -> QImage:
+        made = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
+        made.fill(0)
+        with QPainter(made) as painter:
+            painter.scale(size.width() / self.side, size.height() / self.side)
+            self.draw(painter, QRect(0, 0, self.side, self.side))
+        return made
+
+
+def _facing(body: QRect, mirrored: bool) -> QTransform:
+    return QTransform(-1, 0, 0, 1, 2 * body.x() + body.width(), 0) if mirrored else QTransform()
 
 
 class Projector(QObject):
@@ -25,7 +55,8 @@ class Projector(QObject):
         self._frame, self._pace = 0, 0
         self._gaze, self._pointer, self._pointer_moved = QPoint(), QPoint(), 0.0
         self._glance: int | None = None
-        self._last: QPixmap | None = None
+        self._shown: Moment | None = None
+        self._last: Moment | None = None  # what it is fading from
         self._faded, self._fade_step = 1.0, 1.0
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._advance)
@@ -34,7 +65,7 @@ class Projector(QObject):
 
     def load(self, reel: Reel, fade_ms: int) -> None:
         if fade_ms and self.reel:
-            self._last, self._faded = self.reel.picture([self.cell]), 0
+            self._last, self._faded = self._shown, 0
             self._fade_step = FADE_STEP_MS / fade_ms
             self._fader.start()
         self.reel, self._frame, self._glance = reel, 0, None
@@ -97,29 +128,28 @@ class Projector(QObject):
             self._gaze, self._glance = gaze, glance
             self.changed.emit()
 
-    def _facing(self, body: QRect) -> QTransform:
-        mirrored = self.turned and self.reel and not self.reel.clip.rightward
-        return QTransform(-1, 0, 0, 1, 2 * body.x() + body.width(), 0) if mirrored else QTransform()
+    @property
+    def _mirrored(self) -> bool:
+        return bool(self.turned and self.reel and not self.reel.clip.rightward)
 
     def outline(self, body: QRect, of_all_frames: bool) -> QRegion:
         if not self.reel:
             return QRegion()
         shape = self.reel.outline(None if of_all_frames else self.cell, body.width())
-        return self._facing(body).map(shape.translated(body.topLeft()))
+        return _facing(body, self._mirrored).map(shape.translated(body.topLeft()))
 
     def draw(self, painter: QPainter, body: QRect) -> None:
         if not self.reel:
             return
-        painter.save()
-        if self._last:
-            painter.setOpacity(1 - self._faded)
-            painter.drawPixmap(body, self._last)
-            painter.setOpacity(self._faded)
-            # Added, so that what both pictures cover stays solid.
-            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Plus)
-        painter.setTransform(self._facing(body), combine=True)
-        self.reel.draw(painter, body, self.cell)
-        if self.reel.clip.gaze:
-            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceOver)
-            self.reel.draw(painter, body.translated(self._gaze), self.cell, row=1)
-        painter.restore()
+        self._shown = Moment(self.reel, self.cell, self._mirrored, self._gaze, body.width())
+        if not self._last:
+            self._shown.draw(painter, body)
+            return
+        size = body.size() * painter.device().devicePixelRatioF()
+        blend = self._last.picture(size)
+        with QPainter(blend) as mixer:
+            # This mode takes a weighted mean, so what both pictures cover stays solid.
+            mixer.setCompositionMode(QPainter.CompositionMode.CompositionMode_Source)
+            mixer.setOpacity(self._faded)
+            mixer.drawImage(0, 0, self._shown.picture(size))
+        painter.drawImage(body, blend)
