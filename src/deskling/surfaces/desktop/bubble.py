@@ -68,9 +68,11 @@ class Bubble(Panel):
             if scene.outline.speech and scene.outline.speech.text == self._remark
             else None
         )
-        texts = ("", "", self._remark) if said and said.kind == "thought" else ("", self._remark, "")
+        thought = said is not None and said.kind == "thought"
+        texts = ("", "", self._remark) if thought else ("", self._remark, "")
         texts = texts if self._remark else self._describe(scene, sessions)
-        self.accent = scene.outline.colour if said and said.kind != "thought" and said.pet == BUDDY else None
+        self.accent = scene.outline.colour if said and not thought and said.pet == BUDDY else None
+        self.paper = theme.hover if thought else None
         if theme == self.theme and texts == tuple(line.text() for line in self._lines):
             return
         self.theme = theme

@@ -121,6 +121,7 @@ class Panel(Floating):
     def __init__(self, title: str) -> None:
         super().__init__(title)
         self.accent: str | None = None
+        self.paper: str | None = None
 
     def cut_out(self, hole: QRect | None = None) -> None:
         """X11 passes clicks, and with no compositor the desktop, only through what is outside the mask."""
@@ -134,6 +135,6 @@ class Panel(Floating):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setBrush(QColor(self.theme.paper))
+            painter.setBrush(QColor(self.paper or self.theme.paper))
             painter.setPen(QPen(QColor(self.accent or self.theme.line), 2))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), RADIUS - 1, RADIUS - 1)

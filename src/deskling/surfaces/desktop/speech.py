@@ -36,6 +36,14 @@ class Speech(QObject):
             self.bubbles[pet].changed.connect(self.changed)
         return self.bubbles[pet]
 
+    def _with_cloud(self, pet: str, box: Box) -> Box:
+        """A failed tool brings a remark and a cloud at once, and both want the place over the pet's head."""
+        outline = self._scene.outline
+        if not (outline.effect and (outline.effect.name, outline.effect.pet) == ("cloud", pet)):
+            return box
+        cloud = outline.settings.size // 3
+        return Box(box.x, box.y - cloud, box.width, box.height + cloud)
+
     def present(
         self,
         scene: Scene,
@@ -56,7 +64,7 @@ class Speech(QObject):
             elif not bubble.wanted or not (pet or id == LIST):
                 self.bubbles.pop(id).discard()
             else:
-                beside = pet.box if pet else anchor(id)
+                beside = self._with_cloud(id, pet.box) if pet else anchor(id)
                 bubble.present(scene, pet.view.sessions if pet else scene.outline.listed, theme)
                 self._floor.put_beside(bubble, beside, avoid)
                 bubble.setVisible(not covered(beside) and not any(bubble.box.overlap(box) for box in avoid))
@@ -65,5 +73,5 @@ class Speech(QObject):
         hinting = self.hint.fresh and scene.outline.hint and BUDDY in self._pets and not avoid
         if hinting:
             self.hint.present(theme)
-            self._floor.put_beside(self.hint, anchor(BUDDY), [])
+            self._floor.put_beside(self.hint, self._with_cloud(BUDDY, anchor(BUDDY)), [])
         self.hint.setVisible(hinting and not covered(anchor(BUDDY)))
