@@ -111,7 +111,7 @@ class Fog(Act):
         self._pointer: QPointF | None = None
         with QPainter(self._mist) as painter:
             self._place(painter)
-            (self._wisps if props.solid else self._billows)(painter)
+            (self._banks if props.solid else self._billows)(painter)
 
     def _place(self, painter: QPainter) -> None:
         painter.scale(1 / self._scale, 1 / self._scale)
@@ -122,20 +122,21 @@ class Fog(Act):
             at = _on(self.props.screen, random(), random())
             glow(painter, at, uniform(90, 260), "#fafcff" if puff % 3 else "#aab9cd", 0.4)
 
-    def _wisps(self, painter: QPainter) -> None:
+    def _banks(self, painter: QPainter) -> None:
         """What can't be seen through is seen between."""
         screen = self.props.screen
-        for y in range(screen.y() + 14, screen.bottom(), 34):
-            x = screen.x() - uniform(0, 200)
-            while x < screen.right():
-                length = uniform(120, 420)
-                wisp = [
-                    QPointF(along, y + 7 * math.sin(along / 70 + y / 90))
-                    for along in range(round(x), round(x + length), 10)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for row, y in enumerate(range(screen.y() + 30, screen.bottom() + 60, 130)):
+            for x in range(screen.x() - row % 2 * 190, screen.right() + 190, 380):
+                middle, size = QPointF(x + uniform(-50, 50), y + uniform(-25, 25)), uniform(0.8, 1.2)
+                bank = [
+                    (
+                        middle + QPointF(step * 40, abs(step) * 7 + uniform(-8, 8)) * size,
+                        (62 - abs(step) * 11 + uniform(-7, 7)) * size,
+                    )
+                    for step in range(-3, 4)
                 ]
-                line(painter, wisp, 22, "#b9c6d6")
-                line(painter, wisp, 19, "#e6edf5" if random() < 0.6 else "#d6dfea")
-                x += length + uniform(36, 110)
+                puffs(painter, bank, "#b4c1d3", "#dfe7f0" if random() < 0.6 else "#cfd9e6")
 
     def advance(self, t: float) -> QRect:
         last, now = self._pointer, QPointF(QCursor.pos())
