@@ -86,6 +86,13 @@ class Screen:
         """The mapped windows whose title matches, override-redirect ones too, the frontmost last."""
         return [shown for shown in self._below(self._root) if re.search(name_regex, shown.title)]
 
+    def takes_clicks(self, shown):
+        """The rectangles of a window that the pointer can reach."""
+        from Xlib.ext import shape
+
+        window = self._display.create_resource_object("window", shown.id)
+        return window.shape_get_rectangles(shape.SK.Input).rectangles
+
     def screenshot(self, path):
         from PIL import ImageGrab
 
