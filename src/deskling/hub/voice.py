@@ -26,6 +26,7 @@ LONGEST_TEXT = 8000  # that of a chat message
 LARGEST_BODY = 128 * 1024
 LINES_A_MINUTE = 60
 WARNING_SECONDS = 60
+THOUGHT = "aside"  # the mood of one
 _Word = Annotated[str, Meta(max_length=200)]
 
 
@@ -35,6 +36,7 @@ class _Body(Struct):
     pet: _Word = BUDDY
     lang: _Word = ""
     id: _Word | None = None
+    fallback: bool = True  # the caller has speech of its own, for a 503
 
 
 class _Voice:
@@ -42,6 +44,7 @@ class _Voice:
         self._hub = hub
         self._ration = Ration(LINES_A_MINUTE, "spoken lines")
         self._taken: deque[str] = deque(maxlen=LINES_A_MINUTE)
+        self._making: dict[str, asyncio.Task[Said]] = {}
         self._speaker: Speaker | None = None
         self._chosen = "off"
         self._told: set[str] = set()
@@ -75,16 +78,14 @@ class _Voice:
         body: _Body | None = decode(data, _Body) if len(data) <= LARGEST_BODY else None
         if body is None or len(body.text) > LONGEST_TEXT:
             raise DesklingError(f"A spoken text has {LONGEST_TEXT} characters at most. Shorten it.")
+        if self._silent() or body.mood == THOUGHT or body.id in self._taken:
+            return web.Response(status=204)
+        language = self._hub.language(body.lang)
+        said = await self._shared(body, language)
         if self._silent() or body.id in self._taken:
             return web.Response(status=204)
-        self._ration.take()
-        if body.id:
+        if body.id and (said.sound or body.fallback):
             self._taken.append(body.id)
-        self._follow_setting()
-        language = self._hub.language(body.lang)
-        said = await self._speak(body, language)
-        if self._silent():
-            return web.Response(status=204)
         with speaking(languages.catalogue(language)):
             problems = {problem.english: problem.translated() for problem in said.problems}
         self._tell_once(problems)
@@ -94,6 +95,17 @@ class _Voice:
         if problems:
             return json_response({"error": " ".join(problems.values()), **asdict(said.how)}, 503)
         return web.Response(status=204)
+
+    async def _shared(self, body: _Body, language: Language) -> "Said":
+        """Every surface asks for a line at once. It is made once, and goes to the first that can use it."""
+        id = body.id or ""
+        if id not in self._making:
+            self._ration.take()
+            if not id:
+                return await self._speak(body, language)
+            self._making[id] = asyncio.create_task(self._speak(body, language))
+            self._making[id].add_done_callback(lambda _: self._making.pop(id))
+        return await asyncio.shield(self._making[id])
 
     async def _speak(self, body: _Body, language: Language) -> "Said":
         from deskling.talk.voice.speaker import Speaker

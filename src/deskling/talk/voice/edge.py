@@ -7,15 +7,9 @@ from pathlib import Path
 import msgspec
 
 from deskling.core.words import Language
-from deskling.talk.voice.engine import Job, Speechless, python, require, run
+from deskling.talk.voice.engine import LOCALES, Job, Speechless, python, require, run
 
-VOICES = {
-    "en": ("en-US", "EmmaMultilingual"),
-    "zh": ("zh-CN", "Xiaoxiao"),
-    "es": ("es-ES", "Elvira"),
-    "pt": ("pt-BR", "Francisca"),
-    "hi": ("hi-IN", "Swara"),
-}
+VOICES = {"en": "EmmaMultilingual", "zh": "Xiaoxiao", "es": "Elvira", "pt": "Francisca", "hi": "Swara"}
 # edge-tts puts the name into its XML as it is, and a pack may come from anyone.
 NAME = re.compile(r"(?:([a-z]{2,3}-[A-Z]{2}(?:-[a-z]{1,20})?)-)?([A-Z][A-Za-z]{1,40}?)(?:Neural)?")
 REST = 60
@@ -29,7 +23,7 @@ class Edge:
 
     def voice(self, language: Language, voiced: str) -> str:
         require("edge", "edge_tts", "miniaudio")
-        locale, name = VOICES[language]
+        locale, name = LOCALES[language], VOICES[language]
         if wish := NAME.fullmatch(voiced):
             locale, name = wish[1] or locale, wish[2]
         return f"{locale}-{name}Neural"

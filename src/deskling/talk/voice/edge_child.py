@@ -4,6 +4,7 @@ import asyncio
 import json
 import sys
 
+import aiohttp
 import edge_tts
 import miniaudio
 
@@ -17,6 +18,11 @@ async def fetch(sentences: list[str], voice: str, speed: float) -> bytes:
 
 
 if __name__ == "__main__":
-    mp3 = asyncio.run(fetch(**json.load(sys.stdin.buffer)))
+    try:
+        mp3 = asyncio.run(fetch(**json.load(sys.stdin.buffer)))
+    except aiohttp.ClientResponseError as error:
+        sys.exit(f"the service answered {error.status}")
+    except (aiohttp.ClientError, TimeoutError):
+        sys.exit("the service can't be reached")
     sound = miniaudio.decode(mp3, nchannels=1, sample_rate=24_000)
     miniaudio.wav_write_file(sys.argv[1], sound)

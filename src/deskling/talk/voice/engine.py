@@ -16,6 +16,7 @@ from deskling.core.words import Language, marked, tr
 from deskling.errors import DesklingError
 
 NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+LOCALES = {"en": "en-US", "zh": "zh-CN", "es": "es-ES", "pt": "pt-BR", "hi": "hi-IN"}
 
 
 class Speechless(DesklingError):
@@ -59,7 +60,7 @@ def failure(engine: str, cause: str) -> Speechless:
 def require(extra: str, *modules: str) -> None:
     if not all(map(find_spec, modules)):
         raise Speechless(
-            marked("This voice is not installed. Install Deskling with the extra: deskling[{extra}]."),
+            marked("The {extra} voice is not installed. Install Deskling with the extra: deskling[{extra}]."),
             extra=extra,
         )
 

@@ -5,13 +5,13 @@ import os
 from pathlib import Path
 
 from deskling.core.words import Language
-from deskling.talk.voice.engine import Job, run
+from deskling.talk.voice.engine import LOCALES, Job, run
 
-CULTURES = {"en": "en-US", "zh": "zh-CN", "es": "es-ES", "pt": "pt-BR", "hi": "hi-IN"}
 # It never varies: the text is on stdin and the rest in the environment.
 SCRIPT = "; ".join(
     (
         "$ErrorActionPreference = 'Stop'",
+        "trap { [Console]::Error.WriteLine($_.Exception.Message); exit 1 }",
         "Add-Type -AssemblyName System.Speech",
         "$s = [System.Speech.Synthesis.SpeechSynthesizer]::new()",
         "$s.SelectVoiceByHints('NotSet', 'NotSet', 0, [cultureinfo]$env:SPEECH_CULTURE)",
@@ -27,7 +27,7 @@ class PowerShell:
     name = "powershell"
 
     def voice(self, language: Language, voiced: str) -> str:
-        return CULTURES[language]
+        return LOCALES[language]
 
     async def record(self, job: Job, wav: Path) -> None:
         rate = round(10 * math.log(job.speed, 3))  # 10 is three times as fast, and -10 a third

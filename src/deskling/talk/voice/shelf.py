@@ -12,7 +12,7 @@ from deskling.home import Home
 from deskling.talk.voice.engine import Speechless
 
 
-class _Card(msgspec.Struct):
+class Card(msgspec.Struct):
     language: dict[str, object] = {}
     espeak: dict[str, object] = {}
     phoneme_type: str = "espeak"
@@ -29,13 +29,14 @@ def folder(home: Home, settings: Settings) -> Path:
 
 
 def find(voices: Path, language: Language) -> Path:
-    """The first by name that speaks the language. If none does, the error names one that was passed over."""
+    """The newest that speaks the language. If none does, the error names one that was passed over."""
     problems = []
-    for model in sorted(voices.glob("[!.]*.onnx")):
+    models = filter(Path.is_file, voices.glob("[!.]*.onnx"))
+    for model in sorted(models, key=lambda model: (-model.stat().st_mtime_ns, model)):
         path = model.with_name(f"{model.name}.json")
         try:
-            card = msgspec.json.decode(path.read_bytes(), type=_Card)
-        except (OSError, ValueError):
+            card = msgspec.json.decode(path.read_bytes(), type=Card)
+        except (OSError, msgspec.DecodeError):
             english = marked("{file} is missing or damaged. Download it again, beside its model.")
             problems.append(Speechless(english, file=path))
             continue

@@ -10,6 +10,15 @@ from msgspec import Struct
 from deskling.core.persona import Tone, Voice
 from deskling.core.settings import Settings
 
+# For a mood of which a persona or a pack says nothing.
+MOODS = {
+    "dance": Tone(pitch=6, rate=1.08),
+    "sleep": Tone(pitch=-8, rate=0.82, volume=0.7),
+    "error": Tone(pitch=-5, rate=0.94),
+    "shy": Tone(pitch=5, rate=0.94, volume=0.75),
+    "angry": Tone(pitch=-3, rate=1.1),
+}
+
 
 class Delivery(Struct, frozen=True):
     """Multipliers."""
@@ -25,7 +34,7 @@ class Delivery(Struct, frozen=True):
 
 
 def delivery(voice: Voice, mood: str, settings: Settings) -> Delivery:
-    tone = voice.moods.get(mood, Tone())
+    tone = voice.moods.get(mood) or MOODS.get(mood, Tone())
     return Delivery(
         _between(0.5, voice.pitch * (1 + tone.pitch / 100) * (1 + settings.pitch / 100), 2),
         _between(0.5, voice.rate * tone.rate * (1 + settings.rate / 100), 2),
