@@ -13,8 +13,8 @@ from functools import cache
 from pathlib import Path
 
 from deskling.far.disk import write_atomically
+from deskling.system.sound import PLAYERS
 
-PLAYERS = ("afplay", "pw-play", "paplay", "aplay")
 RATE = 22_050
 NOTES = ((784, 0.0), (1047, 0.14))  # hertz, and when each is struck
 GET_CLIENT_AREA_ANIMATION = 0x1042

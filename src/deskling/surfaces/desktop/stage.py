@@ -82,6 +82,7 @@ class Stage(QObject):
         self._desk_changed.connect(self._look_at_desk)
         self._reels.baked.connect(self._present)
         self._errands.remark.connect(self.say)
+        self.voice.failed.connect(self.say)
         self.dealer.changed.connect(self._present)
         self.dealer.jump_wanted.connect(self._jump)
         self.menus.session_chosen.connect(self._go_to)
@@ -117,6 +118,7 @@ class Stage(QObject):
         self._link.close()
         self._desk.close()
         self._reels.close()
+        self.voice.hush()
         self.tray.hide()
 
     def _follow_screen(self, screen: QScreen) -> None:
@@ -178,7 +180,7 @@ class Stage(QObject):
         self.speech.present(scene, colours, card, self._anchor, self._covered)
         self.chat.present(scene, colours, card)
         self.effects.present(scene, card)
-        self.voice.present(scene)
+        self.voice.present(scene, self._showing)
         if self.picker:
             self.picker.present(scene, colours)
             if self.dealer.card and self.picker.box.overlap(self.dealer.card.box):

@@ -1,0 +1,83 @@
+"""Plays a WAV with the system's own player."""
+
+import io
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import wave
+from pathlib import Path
+
+from deskling.core.text import one_line
+from deskling.core.words import phrase
+from deskling.errors import DesklingError
+
+PLAYERS = ("afplay", "pw-play", "paplay", "aplay")
+GRACE = 10
+# In a child like the others, since a thread that is in PlaySound can't be stopped.
+_WINSOUND = "import sys, winsound as w; w.PlaySound(sys.argv[1], w.SND_FILENAME | w.SND_NODEFAULT)"
+
+
+def seconds(sound: bytes) -> float:
+    with wave.open(io.BytesIO(sound)) as file:
+        return float(file.getnframes() / file.getframerate())
+
+
+def _players() -> list[list[str]]:
+    if sys.platform == "win32":
+        return [[sys.executable, "-I", "-c", _WINSOUND]]
+    return [[path] for path in map(shutil.which, PLAYERS) if path]
+
+
+class Playback:
+    """Of one sound. Any thread may stop it, also before it begins."""
+
+    def __init__(self) -> None:
+        self._players = _players()
+        if not self._players:
+            raise DesklingError(phrase("Nothing here can play sound. Install pw-play, paplay or aplay."))
+        self._lock = threading.Lock()
+        self._stopped = False
+        self._child: subprocess.Popen[bytes] | None = None
+
+    def play(self, sound: bytes) -> None:
+        """To its end. A player may be installed without its sound server, so each is tried."""
+        with tempfile.TemporaryDirectory(prefix="deskling-", ignore_cleanup_errors=True) as folder:
+            path = Path(folder, "speech.wav")
+            path.write_bytes(sound)
+            for player in self._players:
+                if not (cause := self._try([*player, str(path)], seconds(sound) + GRACE)):
+                    return
+        raise DesklingError(
+            phrase("The sound could not be played: {cause}. Check your speakers.", cause=cause)
+        )
+
+    def stop(self) -> None:
+        with self._lock:
+            self._stopped = True
+            if self._child:
+                self._child.kill()
+
+    def _try(self, command: list[str], longest: float) -> str:
+        """What went wrong, if anything did."""
+        with self._lock:
+            if self._stopped:
+                return ""
+            child = self._child = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+        with child:
+            try:
+                errors = child.communicate(timeout=longest)[1].decode(errors="replace")
+            except subprocess.TimeoutExpired:
+                errors = ""
+            finally:
+                child.kill()
+        if self._stopped or not child.returncode:
+            return ""
+        return one_line(errors.strip().rpartition("\n")[2], 200).rstrip(".") or Path(command[0]).name
