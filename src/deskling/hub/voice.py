@@ -80,6 +80,7 @@ class _Voice:
             raise DesklingError(f"A spoken text has {LONGEST_TEXT} characters at most. Shorten it.")
         if self._silent() or body.mood == THOUGHT or body.id in self._taken:
             return web.Response(status=204)
+        self._follow_setting()  # listeners hear late, and the warning comes before any text leaves
         language = self._hub.language(body.lang)
         said = await self._shared(body, language)
         if self._silent() or body.id in self._taken:

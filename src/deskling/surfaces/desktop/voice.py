@@ -1,6 +1,7 @@
 """Says aloud what the pets say. The hub makes the sound, and a new line cuts the last one short."""
 
 import threading
+from collections import deque
 from contextlib import suppress
 
 from PySide6.QtCore import QObject, Signal
@@ -22,7 +23,7 @@ class Voice(QObject):
     def __init__(self, home: Home) -> None:
         super().__init__()
         self._home, self._outline = home, Outline()
-        self._said = ""
+        self._said: deque[str] = deque(maxlen=8)  # a remark comes back when an announcement ends
         self._playback: Playback | None = None
         self._told = False
 
@@ -38,8 +39,8 @@ class Voice(QObject):
             self._told = False
         if not self._on or (scene.outline.hidden and not was_hidden):
             self.hush()
-        if (speech := scene.outline.speech) and speech.id != self._said:
-            self._said = speech.id
+        if (speech := scene.outline.speech) and speech.id not in self._said:
+            self._said.append(speech.id)
             if showing and speech.kind != "thought":
                 self.say(speech.text, speech.mood, speech.pet, speech.id)
 

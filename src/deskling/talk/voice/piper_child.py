@@ -5,6 +5,7 @@ import sys
 import wave
 from contextlib import redirect_stdout
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 
@@ -12,7 +13,12 @@ from typing import Any
 def load(voice: str) -> Any:
     from piper import PiperVoice
 
-    return PiperVoice.load(voice.partition(" ")[2])
+    model = Path(voice.partition(" ")[2])
+    try:
+        return PiperVoice.load(model)
+    except Exception as error:
+        again = f"deskling voice get --force {model.stem}"
+        raise ValueError(f"{model.name} is damaged; `{again}` fetches it again") from error
 
 
 def record(sentences: list[str], voice: str, speed: float, wav: str) -> None:
@@ -33,6 +39,6 @@ if __name__ == "__main__":
                 record(**json.loads(line))
             answer = "ok"
         except Exception as error:  # onnxruntime's share no other base
-            answer = " ".join(f"{type(error).__name__}: {error}".split())[:500]
+            answer = " ".join(str(error).split())[:500] or type(error).__name__
         sys.stdout.buffer.write(f"{answer}\n".encode(errors="replace"))
         sys.stdout.flush()
