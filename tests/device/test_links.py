@@ -11,7 +11,7 @@ from bleak import exc
 
 from deskling import nest, processes
 from deskling.errors import DesklingError
-from deskling.surfaces.device import ble, driver, push, wire
+from deskling.surfaces.device import ble, driver, known, push, wire
 from deskling.surfaces.device.line import opened
 from tests.packs import made
 from tests.rig.hub import bash, decision_in, deskling, payload
@@ -222,3 +222,18 @@ def test_the_commands_share_the_cable_with_a_running_hub(hub, gadget, user_home)
     deskling("device", "forget")
     until(lambda: not firmware.shown["total"] and not psutil.Process(hub.process.pid).children())
     assert "Traceback" not in hub.home.log("devices").read_text()
+
+
+def test_each_screen_is_cleared_on_stop_even_if_another_device_is_unplugged(hub, gadget):
+    device = gadget("usb")
+    known.change(hub.home, lambda _: [known.Device("usb", f"{device.path}-gone"), device.device])
+    hub.ask(bash())
+    until(lambda: device.firmware.prompt)
+    deskling("stop")
+    until(lambda: (device.firmware.prompt, device.firmware.shown["total"]) == (None, 0), seconds=5)
+
+
+def test_a_file_that_lists_no_device_does_not_end_the_process_for_the_hub_to_start_again(hub):
+    hub.home.devices.write_text('{"version": 1, "devices": []}')
+    with pytest.raises(psutil.TimeoutExpired):
+        until(lambda: processes.find(hub.home, "devices")).wait(1)

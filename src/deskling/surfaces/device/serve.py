@@ -53,7 +53,15 @@ async def _run(home: Home) -> None:
     loop, devices = asyncio.get_running_loop(), known.load(home)
     for device in devices:
         device.cable()  # to fail at once if its library is missing
-    everything = asyncio.gather(*(Driver(home, device).run() for device in devices))
+
+    async def drive() -> None:
+        # Unlike `gather`, a group waits until each has cleared its screen.
+        async with asyncio.TaskGroup() as group:
+            for device in devices:
+                group.create_task(Driver(home, device).run())
+            await asyncio.Event().wait()  # with an empty list too, or the hub would start us over and over
+
+    everything = asyncio.create_task(drive())
 
     def end_with_the_hub() -> None:
         os.read(sys.stdin.fileno(), 1)
