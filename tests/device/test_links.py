@@ -107,6 +107,7 @@ def test_a_prompt_comes_back_after_a_drop_under_a_new_id_and_the_screen_is_clear
         until(lambda: firmware.prompt and firmware.prompt["hint"] == "touch other")
     until(lambda: (firmware.prompt, firmware.shown["waiting"]) == (None, 0))
     assert len(hub.requests()) == 1 and request not in str(hub.requests())
+    assert firmware.faults == []
 
 
 def test_an_unencrypted_device_cannot_allow_and_gets_the_prompt_again_to_deny(hub, gadget):

@@ -5,6 +5,7 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from deskling.art.clips import species_names
 from deskling.core import events as e
@@ -16,6 +17,12 @@ from tests.rig.play import Play
 
 PRESS = b'{"cmd":"permission","id":"a1","decision":"once"}'
 STATUS = '{"ack":"status","ok":true,"data":{"name":"Zoë {","bat":{"pct":5},"sec":true}}'.encode()
+
+
+def ready():
+    prompts = Prompts("a")
+    prompts.cleared(0)
+    return prompts
 
 
 def board():
@@ -34,7 +41,7 @@ def test_any_text_fits_the_line_and_its_fields_and_the_newest_entry_is_last(text
             tool_name="T" + text.replace("\x1b", ""),
             tool_input={"a": text},
         )
-    line = wire.snapshot_line(shown.snapshot(play.scene, Prompts("a").current(play.scene, True, 1)))
+    line = wire.snapshot_line(shown.snapshot(play.scene, ready().current(play.scene, True, 10)))
     firmware.feed(line)
     assert firmware.faults == [] and (utf8 or line.isascii())
     assert (firmware.shown["waiting"], bool(firmware.prompt)) == (len(texts), bool(texts))
@@ -93,7 +100,7 @@ def test_counts_and_the_finish_flag_and_one_session_looks_busy_only_if_asked():
 
 
 def asked(command="make test", encrypted=True, tool="Bash", more=None, **settings):
-    play, prompts = Play(**settings), Prompts("a")
+    play, prompts = Play(**settings), ready()
     play.apply(e.AudienceChanged(True))
     play.hook("PermissionRequest", tool_name=tool, tool_input=more or {"command": command})
     return play, prompts, prompts.current(play.scene, encrypted, 10)
@@ -120,11 +127,11 @@ def asked(command="make test", encrypted=True, tool="Bash", more=None, **setting
     ],
 )
 def test_only_what_is_read_whole_can_be_allowed_and_anything_can_be_denied(options, allowed):
-    _, prompts, prompt = asked(**options)
+    play, prompts, prompt = asked(**options)
     assert (prompt.hint.encode()[21:] == ELSEWHERE.encode()) != allowed
-    assert bool(prompts.pressed(wire.Press(prompt.id, "once"), 11)) == allowed
-    _, prompts, prompt = asked(**options)
-    assert prompts.pressed(wire.Press(prompt.id, "deny"), 11).decision.decision == "deny"
+    assert bool(prompts.pressed(wire.Press(prompt.id, "once"), play.scene)) == allowed
+    play, prompts, prompt = asked(**options)
+    assert prompts.pressed(wire.Press(prompt.id, "deny"), play.scene).decision.decision == "deny"
 
 
 def test_prompts_come_one_at_a_time_after_a_gap_and_no_id_counts_twice():
@@ -132,12 +139,22 @@ def test_prompts_come_one_at_a_time_after_a_gap_and_no_id_counts_twice():
     play.now += 1
     play.tool("PermissionRequest", command="touch b", session="s2")
     assert prompts.current(play.scene, True, 11) == first
-    assert not prompts.pressed(wire.Press("unknown", "once"), 11)
-    assert not prompts.pressed(wire.Press(first.id, "always"), 11)
+    assert not prompts.pressed(wire.Press("unknown", "once"), play.scene)
+    assert not prompts.pressed(wire.Press(first.id, "always"), play.scene)
     play.apply(e.Answered("claude:s1", "r1", True))
     assert prompts.current(play.scene, True, 12) is None
-    assert not prompts.pressed(wire.Press(first.id, "once"), 12)
-    second = prompts.current(play.scene, True, 12 + GAP)
-    assert second.hint == "touch b" and not prompts.pressed(wire.Press(first.id, "once"), 14)
-    assert prompts.pressed(wire.Press(second.id, "once"), 14).request == "r2"
-    assert not prompts.pressed(wire.Press(second.id, "deny"), 14)
+    assert not prompts.pressed(wire.Press(first.id, "once"), play.scene)
+    assert prompts.current(play.scene, True, 99) is None, "the screen has not been cleared"
+    prompts.cleared(100)
+    assert prompts.current(play.scene, True, 100 + GAP - 0.1) is None
+    prompts.cleared(101)
+    second = prompts.current(play.scene, True, 100 + GAP)
+    assert second.hint == "touch b" and not prompts.pressed(wire.Press(first.id, "once"), play.scene)
+    assert prompts.pressed(wire.Press(second.id, "once"), play.scene).request == "r2"
+    assert not prompts.pressed(wire.Press(second.id, "deny"), play.scene)
+
+
+def test_an_allow_does_not_count_once_the_screen_is_behind_the_hub():
+    play, prompts, prompt = asked()
+    play.asks["r1"] = replace(play.asks["r1"], card=replace(play.asks["r1"].card, warnings=("Late.",)))
+    assert not prompts.pressed(wire.Press(prompt.id, "once"), play.scene)

@@ -55,7 +55,7 @@ class Driver:
             self._changed.set()
 
     def _pressed(self, press: wire.Press) -> None:
-        if decide := self._prompts.pressed(press, time.monotonic()):
+        if decide := self._prompts.pressed(press, self._scene or Scene()):
             self._hub.send(decide)
         self._changed.set()
 
@@ -117,6 +117,8 @@ class Driver:
                 told = replace(snapshot, entries=None) if same else snapshot
                 await line.send(wire.snapshot_line(told, scene.outline.settings.device_newest_first))
                 sent = snapshot
+            if not snapshot.prompt:
+                self._prompts.cleared(time.monotonic())
             if now >= due:
                 due, up = now + KEEPALIVE, line.status.sys.up or 0
                 await line.refresh(tries=2)

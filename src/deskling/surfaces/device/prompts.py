@@ -1,6 +1,7 @@
 """Which request the device's buttons answer, and what they may say to it. No I/O."""
 
 from itertools import count
+from math import inf
 
 from deskling.core.cards import Decision
 from deskling.core.commands import Decide
@@ -47,13 +48,14 @@ class Prompts:
         self._shown: wire.Prompt | None = None
         # The request, its hint, and whether it may be allowed.
         self._offer: tuple[str, str, bool] | None = None
-        self.clear_until = 0.0
+        self._encrypted = False
+        self.clear_until = inf  # a prompt from before the link dropped may still be up
 
     def current(self, scene: Scene, encrypted: bool, now: float) -> wire.Prompt | None:
-        request = head(scene)
-        offer = (request.id, *offered(request, scene, encrypted)) if request else None
+        request, self._encrypted = head(scene), encrypted
+        offer = self._offer_in(scene)
         if self._shown and offer != self._offer:
-            self._withdraw(now)
+            self._withdraw()
         if request and offer and not self._shown and now >= self.clear_until:
             tool = wire.fitted(
                 f"{request.tool} {request.label}", wire.TOOL, scene.outline.settings.device_utf8
@@ -61,17 +63,27 @@ class Prompts:
             self._shown, self._offer = wire.Prompt(next(self._ids), tool, offer[1]), offer
         return self._shown
 
-    def pressed(self, press: wire.Press, now: float) -> Decide | None:
+    def cleared(self, now: float) -> None:
+        """The device has been sent a snapshot with no prompt. The gap runs from the first of these."""
+        self.clear_until = min(self.clear_until, now + GAP)
+
+    def pressed(self, press: wire.Press, scene: Scene) -> Decide | None:
         """The device answers each id once, so an Allow that may not count brings the prompt back afresh."""
         if not (
             self._shown and self._offer and press.id == self._shown.id and press.decision in ("once", "deny")
         ):
             return None
         request, _, may_allow = self._offer
-        self._withdraw(now)
+        # The request may have gained a warning that the device has yet to be sent.
+        may_allow = may_allow and self._offer == self._offer_in(scene)
+        self._withdraw()
         if press.decision == "deny":
             return Decide(request, Decision("deny"))
         return Decide(request, Decision("allow")) if may_allow else None
 
-    def _withdraw(self, now: float) -> None:
-        self._shown, self._offer, self.clear_until = None, None, now + GAP
+    def _offer_in(self, scene: Scene) -> tuple[str, str, bool] | None:
+        request = head(scene)
+        return (request.id, *offered(request, scene, self._encrypted)) if request else None
+
+    def _withdraw(self) -> None:
+        self._shown, self._offer, self.clear_until = None, None, inf
