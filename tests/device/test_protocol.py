@@ -11,7 +11,7 @@ from deskling.art.clips import species_names
 from deskling.core import events as e
 from deskling.surfaces.device import wire
 from deskling.surfaces.device.board import Board
-from deskling.surfaces.device.prompts import ELSEWHERE, GAP, Prompts
+from deskling.surfaces.device.prompts import ELSEWHERE, GAP, Prompts, title
 from tests.rig.firmware import Firmware
 from tests.rig.play import Play
 
@@ -119,6 +119,13 @@ def asked(command="make test", encrypted=True, tool="Bash", more=None, **setting
         ({"command": "touch a\u202eb", "device_utf8": True}, False),
         ({"more": {"command": "make install-all", "dangerouslyDisableSandbox": True}}, False),
         ({"tool": "Write", "more": {"file_path": "a", "content": "b"}}, False),
+        ({"command": "touch a\u200db", "device_utf8": True}, False),
+        ({"command": "touch a\u3164b", "device_utf8": True}, False),
+        ({"command": "touch " + "a" * 14 + "字", "device_utf8": True}, False),
+        ({"command": f"rm a # {'.' * 13} {ELSEWHERE}"}, False),
+        ({"more": {"command": "make", "cwd": "/home/user/project"}}, True),
+        ({"more": {"command": "make install", "grant_writes_in": "/home/user/project"}}, False),
+        ({"more": {"command": "make", "on_timeout": "run something else entirely"}}, False),
         ({"privacy": True}, False),
         ({"encrypted": False}, False),
         ({"encrypted": False, "device_allows": "any"}, False),
@@ -158,3 +165,20 @@ def test_an_allow_does_not_count_once_the_screen_is_behind_the_hub():
     play, prompts, prompt = asked()
     play.asks["r1"] = replace(play.asks["r1"], card=replace(play.asks["r1"].card, warnings=("Late.",)))
     assert not prompts.pressed(wire.Press(prompt.id, "once"), play.scene)
+
+
+@pytest.mark.parametrize(
+    ("tool", "label", "host", "wanted"),
+    [
+        ("Bash", "shop", "", "Bash shop"),
+        ("run_shell_command", "shop", "", "run_shell_co.. shop"),
+        ("Bash", "shop @ prod", "prod", "Bash shop @ prod"),
+        ("Bash", "a-long-project-name @ prod", "prod", "Bash @ prod"),
+        ("run_shell_command", "shop @ production-2.example", "production-2.example", "run_sh.. @ produc.."),
+    ],
+)
+def test_the_title_says_where_a_command_runs_however_long_the_names(tool, label, host, wanted):
+    scene = asked()[0].scene
+    (request,) = scene.requests_in_order()
+    scene = replace(scene, sessions={request.key: replace(scene.sessions[request.key], host=host)})
+    assert title(replace(request, tool=tool, label=label), scene) == wanted

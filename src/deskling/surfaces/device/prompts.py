@@ -11,6 +11,8 @@ from deskling.surfaces.device import wire
 GAP = 1.5  # seconds with no prompt, so that a press meant for one can't land on the next
 ROW = wire.HINT // 2
 ELSEWHERE = "See computer to allow"
+FOLDER_FIELDS = ("cwd", "workdir", "directory", "dir_path")
+SHORTEST_TOOL = 8
 
 
 def head(scene: Scene) -> RequestView | None:
@@ -22,15 +24,32 @@ def head(scene: Scene) -> RequestView | None:
 def _whole(request: RequestView, scene: Scene) -> str:
     """All that is asked. A time limit, or the session's own folder, adds nothing to that."""
     card, folder = request.card, scene.sessions[request.key].project.folder
-    more = (f"{name}={value}" for name, value in card.details if value != folder and "timeout" not in name)
+    more = (
+        f"{name}={value}"
+        for name, value in card.details
+        if not (name in FOLDER_FIELDS and value == folder) and not ("timeout" in name and value.isdecimal())
+    )
     return " ".join((card.body if card.form in ("command", "fields") else card.subject, *more))
+
+
+def title(request: RequestView, scene: Scene) -> str:
+    """The tool and the session. A cut never makes another machine's request look like this one's."""
+    utf8, host = scene.outline.settings.device_utf8, scene.sessions[request.key].host
+    place = wire.plain(request.label, utf8)
+    least = len(wire.fitted(request.tool, SHORTEST_TOOL, utf8).encode())
+    if host and least + 1 + len(place.encode()) > wire.TOOL:
+        place = f"@ {host}"
+    place = wire.fitted(place, wire.TOOL - 1 - least, utf8)
+    return f"{wire.fitted(request.tool, wire.TOOL - 1 - len(place.encode()), utf8)} {place}"
 
 
 def offered(request: RequestView, scene: Scene, encrypted: bool) -> tuple[str, bool]:
     """The hint, and whether the device may allow the request."""
     settings, text = scene.outline.settings, _whole(request, scene)
     hint = "" if settings.privacy else wire.fitted(text, wire.HINT, settings.device_utf8)
-    read = request.card.form == "command" and hint == text and not request.warnings
+    # Beyond ASCII a font may draw nothing, and the rows are split by byte, even in mid-character.
+    plain = text.isascii() and ELSEWHERE not in text
+    read = request.card.form == "command" and hint == text and plain and not request.warnings
     trusted = (read or settings.device_allows == "any") and (encrypted or settings.device_unencrypted)
     if request.kind != "permission":
         hint = f"Has a {request.kind}"
@@ -57,10 +76,7 @@ class Prompts:
         if self._shown and offer != self._offer:
             self._withdraw()
         if request and offer and not self._shown and now >= self.clear_until:
-            tool = wire.fitted(
-                f"{request.tool} {request.label}", wire.TOOL, scene.outline.settings.device_utf8
-            )
-            self._shown, self._offer = wire.Prompt(next(self._ids), tool, offer[1]), offer
+            self._shown, self._offer = wire.Prompt(next(self._ids), title(request, scene), offer[1]), offer
         return self._shown
 
     def cleared(self, now: float) -> None:
