@@ -11,7 +11,8 @@ from bleak import exc
 
 from deskling import nest, processes
 from deskling.errors import DesklingError
-from deskling.surfaces.device import ble, driver, known, push, wire
+from deskling.home import Home
+from deskling.surfaces.device import ble, driver, known, push, usb, wire
 from deskling.surfaces.device.line import opened
 from tests.packs import made
 from tests.rig.hub import bash, decision_in, deskling, payload
@@ -238,3 +239,29 @@ def test_a_file_that_lists_no_device_does_not_end_the_process_for_the_hub_to_sta
     hub.home.devices.write_text('{"version": 1, "devices": []}')
     with pytest.raises(psutil.TimeoutExpired):
         until(lambda: processes.find(hub.home, "devices")).wait(1)
+
+
+@pytest.mark.parametrize(("serial_number", "found"), [("5A3B01", True), ("0001", False), ("", False)])
+def test_only_a_serial_number_of_its_own_finds_a_device_on_another_port(
+    gadget, monkeypatch, serial_number, found
+):
+    device, identity = gadget("usb"), f"10c4:ea60:{serial_number}"
+    monkeypatch.setattr(usb, "ports", lambda: {str(device.path): (identity, "")})
+    device.device = known.Device("usb", f"{device.path}-before", identity=identity)
+    assert device.device.is_same(known.Device("usb", str(device.path), identity=identity)) == found
+    assert pushed(device) if found else "No device is at" in problem(device)
+
+
+def test_an_edited_file_drives_each_device_once_or_says_what_is_wrong():
+    home, entry = Home.find(), {"transport": "usb", "address": "a"}
+    home.prepare()
+    home.devices.write_text(json.dumps({"devices": [entry, entry | {"name": "Copy"}]}), "utf-8-sig")
+    assert known.load(home) == [known.Device("usb", "a")]
+    for stored, cause in (
+        ({"version": 2}, "newer"),
+        ({"version": "1", "devices": []}, "Expected `int`"),
+        ({"devices": [entry | {"address": "a\0"}]}, "address"),
+    ):
+        home.devices.write_text(json.dumps(stored))
+        with pytest.raises(DesklingError, match=cause):
+            known.load(home)

@@ -1,11 +1,11 @@
 """The devices that the user has added: `devices.json`. There is no such file while there are none."""
 
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from filelock import FileLock
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from deskling.errors import DesklingError
 from deskling.far.disk import write_atomically
@@ -13,11 +13,16 @@ from deskling.home import Home
 from deskling.surfaces.device.cable import Cable
 
 VERSION = 1
+NO_SERIAL = ("", "0001")  # every CP2102 adapter leaves the factory as 0001
+
+
+def is_unique(identity: str) -> bool:
+    return identity.rpartition(":")[2] not in NO_SERIAL
 
 
 class Device(Struct, frozen=True):
     transport: Literal["ble", "usb"]
-    address: str  # or the port's path
+    address: Annotated[str, Meta(pattern=r"^[^\x00]+$")]  # or the port's path
     name: str = ""
     identity: str = ""  # of a USB device: its maker, product and serial number
 
@@ -32,8 +37,7 @@ class Device(Struct, frozen=True):
 
     def is_same(self, other: "Device") -> bool:
         """A USB device with a serial number is known on any port."""
-        has_serial = bool(self.identity.rpartition(":")[2])
-        return self.address == other.address or (has_serial and self.identity == other.identity)
+        return self.address == other.address or (is_unique(self.identity) and self.identity == other.identity)
 
     def __str__(self) -> str:
         return f"{self.name} ({self.address})" if self.name else self.address
@@ -42,9 +46,10 @@ class Device(Struct, frozen=True):
 def load(home: Home) -> list[Device]:
     try:
         stored = msgspec.json.decode(home.devices.read_text(encoding="utf-8-sig"), type=dict[str, Any])
-        if stored.get("version", VERSION) != VERSION:
+        if msgspec.convert(stored.get("version", VERSION), int) > VERSION:
             raise DesklingError(f"{home.devices} is from a newer Deskling. Upgrade this one.")
-        return msgspec.convert(stored.get("devices"), list[Device])
+        listed = msgspec.convert(stored.get("devices"), list[Device])
+        return [d for n, d in enumerate(listed) if not any(map(d.is_same, listed[:n]))]
     except FileNotFoundError:
         return []
     except (ValueError, RecursionError) as error:

@@ -10,6 +10,7 @@ import serial
 from serial.tools import list_ports
 
 from deskling.surfaces.device.cable import LinkError
+from deskling.surfaces.device.known import is_unique
 
 BAUD = 115_200
 
@@ -47,7 +48,7 @@ class Usb:
         if not self._identity:
             return self._path
         alike = [path for path, (identity, _) in ports().items() if identity == self._identity]
-        if self._path in alike or (alike and not self._identity.endswith(":")):
+        if self._path in alike or (len(alike) == 1 and is_unique(self._identity)):
             return self._path if self._path in alike else alike[0]
         raise _problem(self._path, FileNotFoundError())
 
