@@ -3,6 +3,9 @@
 import json
 import os
 import random
+import signal
+import subprocess
+import sys
 
 import psutil
 import pytest
@@ -161,6 +164,7 @@ def test_an_unpaired_device_says_how_to_pair_and_one_that_is_taken_says_so(gadge
     ("error", "fix"),
     [
         (FileNotFoundError(), "no Bluetooth LE"),
+        (TimeoutError(), "it timed out"),
         (exc.BleakDBusError("org.freedesktop.DBus.Error.ServiceUnknown", []), "no Bluetooth LE"),
         (
             exc.BleakBluetoothNotAvailableError("", exc.BleakBluetoothNotAvailableReason.POWERED_OFF),
@@ -223,7 +227,8 @@ def test_the_commands_share_the_cable_with_a_running_hub(hub, gadget, user_home)
     until(lambda: firmware.shown["total"])
     deskling("device", "forget")
     until(lambda: not firmware.shown["total"] and not psutil.Process(hub.process.pid).children())
-    assert "Traceback" not in hub.home.log("devices").read_text()
+    log = hub.home.log("devices").read_text()
+    assert "Traceback" not in log and log.count("is connected") > 2
 
 
 def test_each_screen_is_cleared_on_stop_even_if_another_device_is_unplugged(hub, gadget):
@@ -265,3 +270,18 @@ def test_an_edited_file_drives_each_device_once_or_says_what_is_wrong():
         home.devices.write_text(json.dumps(stored))
         with pytest.raises(DesklingError, match=cause):
             known.load(home)
+
+
+def test_a_wrong_argument_or_a_stopped_push_says_what_to_do(gadget, user_home):
+    device = gadget("usb")
+    assert "scan` lists" in deskling("device", "add", "Claude-ABCD", check=False).stderr
+    known.change(Home.find(), lambda _: [device.device, known.Device("usb", f"{device.path}-2", "Pip")])
+    assert "with --device" in deskling("device", "name", "Pop", check=False).stderr
+    assert "no device 'Pop'" in deskling("device", "forget", "Pop", check=False).stderr
+    made.own(user_home / ".codex" / "pets" / "fern")
+    device.firmware.intercept = lambda message: message["cmd"] != "file"
+    command = [sys.executable, "-m", "deskling", "device", "push", "fern", "--device", "buddy"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as pushing:
+        until(lambda: device.firmware.files)
+        pushing.send_signal(signal.SIGINT)
+        assert "push again" in pushing.communicate()[0]

@@ -25,12 +25,13 @@ BLUETOOTH = re.compile(r"([0-9a-f]{2}:){5}[0-9a-f]{2}(/P)?|[0-9a-f]{8}(-[0-9a-f]
 NONE = "No device has been added. `deskling device scan` looks for one."
 
 
-def _chosen(home: Home, which: str) -> Device:
+def _chosen(home: Home, which: str, how: str = "with --device") -> Device:
     if not (devices := known.load(home)):
         raise DesklingError(NONE)
     found = [d for d in devices if which.casefold() in ("", d.name.casefold(), d.address.casefold())]
     if len(found) != 1:
-        raise DesklingError(f"Say which device: {', '.join(map(str, devices))}.")
+        lead = f"Say which device, {how}" if found else f"There is no device {which!r}. You have"
+        raise DesklingError(f"{lead}: {', '.join(map(str, devices))}.")
     return found[0]
 
 
@@ -66,6 +67,10 @@ def add(home: Home, address: str) -> None:
     else:
         from deskling.surfaces.device.usb import ports
 
+        if not (os.path.isabs(address) or os.path.exists(address) or re.fullmatch(r"(?i)COM\d+", address)):
+            raise DesklingError(
+                f"{address!r} is not a port or a Bluetooth address. `deskling device scan` lists them."
+            )
         path = os.path.abspath(address) if os.path.exists(address) else address
         real = next((port for port in ports() if port in (path, os.path.realpath(path))), None)
         device = Device("usb", real, identity=ports()[real][0]) if real else Device("usb", path)
@@ -161,12 +166,16 @@ def send_look(home: Home, which: str, name: str) -> None:
     pack = files(actor(look), folder)
     with borrowed(home), Progress(BarColumn(), DownloadColumn(), TimeRemainingColumn()) as bar:
         task = bar.add_task("", total=sum(map(len, pack.values())))
-        asyncio.run(push(device.cable, folder, pack, lambda done: bar.update(task, completed=done)))
+        try:
+            asyncio.run(push(device.cable, folder, pack, lambda done: bar.update(task, completed=done)))
+        except KeyboardInterrupt:
+            say("Stopped. The device may have no pack until you push again.")
+            raise
     say(f"{device} now shows {title}.")
 
 
 def forget(home: Home, which: str) -> None:
-    device = _chosen(home, which)
+    device = _chosen(home, which, "by its address")
     with borrowed(home):
         known.change(home, lambda old: [d for d in old if d != device])
     say(f"Forgot {device}." + " Your system still has its pairing." * (device.transport == "ble"))

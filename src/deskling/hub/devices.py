@@ -36,7 +36,9 @@ async def supervise(hub: Hub, folders: Folders) -> None:
 
 
 async def _run(hub: Hub, changed: asyncio.Event) -> int:
-    with hub.home.log("devices").open("wb") as log:
+    # Each device command restarts the process, and what went before it is worth keeping.
+    path = hub.home.log("devices")
+    with path.open("wb" if path.exists() and path.stat().st_size > processes.LARGEST_LOG else "ab") as log:
         child = await asyncio.create_subprocess_exec(
             *processes.command("devices"),
             stdin=subprocess.PIPE,

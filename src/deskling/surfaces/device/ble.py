@@ -42,7 +42,7 @@ def _explained() -> Iterator[None]:
         kind = error.dbus_error.rpartition(".")[2] if isinstance(error, BleakDBusError) else ""
         known = {"ServiceUnknown": NO_ADAPTER, "NameHasNoOwner": NO_ADAPTER, "AccessDenied": NO_PERMISSION}
         raise LinkError(
-            known.get(kind) or f"The Bluetooth link failed: {error or 'it timed out'}. Try again."
+            known.get(kind) or f"The Bluetooth link failed: {str(error) or 'it timed out'}. Try again."
         ) from error
 
 
