@@ -182,3 +182,38 @@ def test_the_title_says_where_a_command_runs_however_long_the_names(tool, label,
     (request,) = scene.requests_in_order()
     scene = replace(scene, sessions={request.key: replace(scene.sessions[request.key], host=host)})
     assert title(replace(request, tool=tool, label=label), scene) == wanted
+
+
+def test_the_simulation_has_the_quirks_of_the_firmware():
+    firmware, usb, ble = Firmware(), [], []
+    firmware.outputs += [usb.append, ble.append]
+
+    def send(**message):
+        firmware.feed(wire.line(message))
+
+    prompt = {"id": "i" * 40, "hint": "h" * 43}
+    send(running=2, tokens=150_000, prompt=prompt)
+    assert (firmware.pose, firmware.rows, firmware.prompt["id"]) == ("idle", ["h" * 21] * 2, "i" * 39)
+    send(evt="turn")
+    send(running=3, entries=["x" * 1023])
+    assert (firmware.prompt, firmware.pose) == (None, "idle")
+    send(running=3, tokens=0, entries=["a"], prompt={"id": "a"})
+    send(tokens=150_000, entries=["a"], prompt={"id": "b", "hint": "ls"})
+    assert (firmware.pose, firmware.credited, firmware.wakes) == ("busy", 150_000, 2)
+    assert [fault.split()[0] for fault in firmware.faults] == ["part", "cut", "dropped", "one"]
+    firmware.time_out()
+    firmware.hud = False
+    firmware.press("once")
+    firmware.press("deny")
+    assert (firmware.pose, firmware.rows) == ("idle", [])
+    assert usb == ble and json.loads(b"".join(usb)) == {"cmd": "permission", "id": "b", "decision": "once"}
+
+
+@given(st.text(alphabet="ab #;\n\t\x7f\u200dé字", min_size=1, max_size=50), st.booleans())
+def test_whatever_a_press_allows_was_drawn_letter_for_letter(command, utf8):
+    (play, prompts, prompt), firmware = asked(command, device_utf8=utf8), Firmware()
+    firmware.feed(wire.snapshot_line(board().snapshot(play.scene, prompt)))
+    if prompts.pressed(wire.Press(prompt.id, "once"), play.scene):
+        assert "".join(firmware.rows) == command and command.isascii()
+    else:
+        assert firmware.rows[1] == ELSEWHERE

@@ -17,6 +17,7 @@ class Firmware:
         self.pack, self.files, self.installed = None, {}, False
         self.faults, self.lines, self.outputs = [], [], []
         self.credited = self.wakes = 0
+        self.hud = True
         self.intercept = lambda message: True  # false loses the ack
         self.restart()
 
@@ -44,6 +45,22 @@ class Firmware:
             self._answered = self.prompt["id"]
             self.say({"cmd": "permission", "id": self._answered, "decision": decision}, end=b"")
             self.say(b"\r\n")
+
+    @property
+    def rows(self):
+        """What is drawn of the hint. The buttons work whether or not anything is."""
+        hint = self.prompt["hint"].encode() if self.prompt and self.hud else b""
+        return [row.decode(errors="replace") for row in (hint[:21], hint[21:42]) if row]
+
+    @property
+    def pose(self):
+        if self.shown["waiting"]:
+            return "attention"
+        return "celebrate" if self.completed else "busy" if self.shown["running"] >= 3 else "idle"
+
+    def time_out(self):
+        """As after 30 s with no line. The prompt stays."""
+        self.shown |= {"total": 0, "running": 0, "waiting": 0}
 
     def say(self, message, end=b"\n"):
         for output in self.outputs:
@@ -80,6 +97,8 @@ class Firmware:
         prompt = message.get("prompt")
         if prompt and self.prompt and prompt["id"] != self.prompt["id"]:
             self.faults.append("one prompt replaced another")
+        if prompt and len(prompt.get("hint", "").encode()) > 42:
+            self.faults.append("part of a hint is off the screen")
         self.prompt = prompt and {
             field: self._cut(prompt.get(field, ""), field) for field in ("id", "tool", "hint")
         }
