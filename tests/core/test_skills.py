@@ -223,3 +223,16 @@ def test_a_failure_counts_when_a_source_that_knows_less_tells_it_first():
         play.apply(e.ToolEnded("claude:s1", Call(id, "Bash"), failed=True))
         run(play, "ls ghost", id, failed=True)
     assert alerts(play) == ["sniff"]
+
+
+@pytest.mark.parametrize("told", [{"cwd": "/etc"}, {"workdir": "/etc"}, {"dir_path": "../../../etc"}])
+def test_a_command_is_shown_and_judged_where_it_will_run(told):
+    play = Play()
+    play.hook("SessionStart")
+    given = {"command": "rm -r *"} | ({} if "cwd" in told else told)
+    play.hook(
+        "PermissionRequest", tool_name="Bash", tool_input=given, cwd=told.get("cwd", "/home/user/project")
+    )
+    (request,) = play.scene.requests.values()
+    assert request.card.details == tuple(told.items())
+    assert "/etc" in request.warnings[0] and "project" not in request.warnings[0]

@@ -68,6 +68,7 @@ class Ask(Struct, frozen=True):
     # For an agent that says nothing when its own prompt is answered: once a process under it runs this
     # command, the request is over.
     command: str = ""
+    cwd: str = ""  # where the agent's shell has gone, if the card does not say
 
 
 class Order(Struct, frozen=True):

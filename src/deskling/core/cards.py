@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from deskling.core.words import worded
 
 Kind = Literal["permission", "question", "plan"]
+FOLDER_FIELDS = ("cwd", "workdir", "dir_path", "directory")  # details that say where a command runs
 
 
 class Option(Struct, frozen=True):

@@ -11,6 +11,7 @@ from deskling.agents import calls
 from deskling.agents.protocol import Heard
 from deskling.core import events as e
 from deskling.core import shield
+from deskling.core.cards import FOLDER_FIELDS
 from deskling.core.words import phrase
 from deskling.home import Home
 from deskling.hub.hub import Hub
@@ -24,10 +25,11 @@ def inspected(hub: Hub, heard: Heard) -> Heard:
     folder = (known and known.origin.project.folder.removeprefix(f"{origin.host}:")) or origin.project.folder
     around = shield.Surroundings(folder, "" if origin.host else Path.home().as_posix(), guarded(hub.home))
     if card.form == "command":
-        warnings, looked = (
-            shield.command_warnings(card.body, around),
-            replace(opened, deed=shield.deed(card.body)),
-        )
+        if heard.ask.cwd not in ("", folder):
+            card = replace(card, details=(("cwd", heard.ask.cwd), *card.details))
+        cwd = next((value for name, value in card.details if name in FOLDER_FIELDS), "")
+        warnings = shield.command_warnings(card.body, around, cwd)
+        looked = replace(opened, deed=shield.deed(card.body))
     elif card.form == "diff":
         paired = [path for c in (known.calls if known else ()) if c.id == opened.call for path in c.edits]
         paths = paired or calls.storable(calls.patched(card.body) or [card.subject])

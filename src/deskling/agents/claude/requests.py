@@ -63,7 +63,7 @@ def kind(tool: str) -> Kind:
 
 def ask(payload: Payload) -> Ask:
     grants = _narrow_grants(payload) if kind(payload.tool_name) == "permission" else []
-    return Ask(_card(payload, grants), partial(_reply, payload, grants))
+    return Ask(_card(payload, grants), partial(_reply, payload, grants), cwd=payload.cwd or "")
 
 
 def _card(payload: Payload, grants: list[AddRules]) -> Card:

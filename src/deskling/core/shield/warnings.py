@@ -7,7 +7,7 @@ from deskling.core.shield.databases import statements
 from deskling.core.shield.deletes import deletes, disks, permissions
 from deskling.core.shield.downloads import downloads
 from deskling.core.shield.git import losses
-from deskling.core.shield.paths import Place, Surroundings
+from deskling.core.shield.paths import Place, Surroundings, joined
 from deskling.core.shield.services import services
 from deskling.core.shield.syntax import TooInvolved
 from deskling.core.shield.walk import Walk
@@ -22,11 +22,11 @@ MISREAD = phrase("Part of this command could not be parsed, so it was not checke
 RULES = (tokens, writes, disks, deletes, losses, statements, services, permissions, inline_code)
 
 
-def command_warnings(line: str, around: Surroundings) -> tuple[str, ...]:
+def command_warnings(line: str, around: Surroundings, cwd: str = "") -> tuple[str, ...]:
     if len(line) > LONGEST:
         return (TOO_LONG,)
     try:
-        walk = Walk(line, around.folder)
+        walk = Walk(line, joined(around.folder, cwd) if cwd else around.folder)
     except TooInvolved:
         return (TOO_INVOLVED,)
     sentences = list(dict.fromkeys(_placed(*finding) for finding in _findings(walk.calls, around)))

@@ -3,7 +3,7 @@
 from itertools import count
 from math import inf
 
-from deskling.core.cards import Decision
+from deskling.core.cards import FOLDER_FIELDS, Decision
 from deskling.core.commands import Decide
 from deskling.core.views import RequestView, Scene
 from deskling.surfaces.device import wire
@@ -11,7 +11,6 @@ from deskling.surfaces.device import wire
 GAP = 1.5  # seconds with no prompt, so that a press meant for one can't land on the next
 ROW = wire.HINT // 2
 ELSEWHERE = "See computer to allow"
-FOLDER_FIELDS = ("cwd", "workdir", "directory", "dir_path")
 SHORTEST_TOOL = 8
 
 
