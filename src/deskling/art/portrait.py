@@ -8,9 +8,6 @@ from msgspec import Struct
 from deskling.art.ascii.sprites import WIDTH, colour, sprite
 from deskling.core.buddy.record import TOKENS_A_LEVEL, Buddy, level
 from deskling.core.buddy.traits import Rarity
-from deskling.core.names import LOOKS, RARITIES, STATS, called
-from deskling.core.text import grouped
-from deskling.core.words import marked, tr
 
 RARITY_COLOURS: dict[Rarity, str] = {
     "common": "#8b8b96",
@@ -34,8 +31,7 @@ Line = list[Ink]
 
 def kind(buddy: Buddy) -> str:
     traits = buddy.traits
-    words = marked("shiny {rarity} {species}") if traits.shiny else marked("{rarity} {species}")
-    return tr(words, rarity=called(RARITIES, traits.rarity), species=called(LOOKS, traits.species))
+    return f"{'shiny ' if traits.shiny else ''}{traits.rarity} {traits.species}"
 
 
 def hatch_day(buddy: Buddy) -> str:
@@ -48,23 +44,23 @@ def card(buddy: Buddy, earned: int | None) -> list[Line]:
     tint = RARITY_COLOURS[traits.rarity]
     facts: list[Line] = [
         [],
-        [Ink(buddy.name, bold=True), Ink(" " + tr("(muted)") if buddy.muted else "")],
+        [Ink(buddy.name, bold=True), Ink(" (muted)" if buddy.muted else "")],
         [Ink(f"{'★' * traits.stars} {kind(buddy)}", tint)],
     ]
     if earned is not None:
         to_go = TOKENS_A_LEVEL - earned % TOKENS_A_LEVEL
         facts += [
-            [Ink(tr("Level {level}, {n} tokens to go", level=level(earned), n=grouped(to_go)))],
-            [Ink(tr("Hatched {day}", day=hatch_day(buddy)))],
+            [Ink(f"Level {level(earned)}, {to_go:,} tokens to go")],
+            [Ink(f"Hatched {hatch_day(buddy)}")],
         ]
     rows = sprite(traits.look, "idle", 0)
     facts += [[]] * (len(rows) - len(facts))
     lines = [[Ink(row, colour(traits.look)), Ink("  "), *fact] for row, fact in zip(rows, facts, strict=True)]
-    lines += [[], *([Ink(f"  {line}")] for line in textwrap.wrap(buddy.described, CARD_WIDTH - 2)), []]
+    lines += [[], *([Ink(f"  {line}")] for line in textwrap.wrap(buddy.personality, CARD_WIDTH - 2)), []]
     for stat, value in traits.stats.items():
         filled = max(1, round(value * BAR / 100))
         bar = [Ink("█" * filled, tint), Ink("░" * (BAR - filled), RARITY_COLOURS["common"])]
-        lines.append([Ink(f"  {called(STATS, stat):<{WIDTH}}"), *bar, Ink(f" {value:3}")])
+        lines.append([Ink(f"  {stat:<{WIDTH}}"), *bar, Ink(f" {value:3}")])
     return lines
 
 

@@ -56,20 +56,6 @@ MODES = {
     "collect": marked("mode|collect"),
     "stay": marked("mode|stay"),
 }
-RARITIES = {
-    "common": marked("rarity|common"),
-    "uncommon": marked("rarity|uncommon"),
-    "rare": marked("rarity|rare"),
-    "epic": marked("rarity|epic"),
-    "legendary": marked("rarity|legendary"),
-}
-STATS = {
-    "debugging": marked("stat|debugging"),
-    "patience": marked("stat|patience"),
-    "chaos": marked("stat|chaos"),
-    "wisdom": marked("stat|wisdom"),
-    "snark": marked("stat|snark"),
-}
 THINGS = ITEMS | HATS | TRICKS  # what is found, eaten or unlocked
 
 
