@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from functools import cache
 
 from aiohttp import web
 
@@ -15,6 +16,8 @@ from deskling.hub.ears import Ears
 from deskling.hub.hub import Hub
 from deskling.talk import languages
 
+_of_system = cache(languages.of_system)  # on macOS it runs a program
+
 
 async def serve(hub: Hub, ears: Ears, request: web.Request) -> web.Response:
     """An agent posts what it gives its status line, which also tells how much context is left."""
@@ -24,7 +27,8 @@ async def serve(hub: Hub, ears: Ears, request: web.Request) -> web.Response:
     if "agent" in request.query and body.strip():
         heard = ears.hear(request.query["agent"], Delivery(body, event="StatusLine"))
         own = heard.origin.key if heard else ""
-    language, session = hub.language(request.query.get("lang", "")), hub.world.sessions.get(own)
+    language = hub.language(request.query.get("lang") or _of_system())
+    session = hub.world.sessions.get(own)
     scene, _ = hub.scene_in(language)
     with speaking(languages.catalogue(language)):
         if style == "tmux":
