@@ -11,9 +11,12 @@ import msgspec
 from deskling.core import schema
 from deskling.core.companion.tuning import Tuning
 from deskling.core.settings import Settings
+from deskling.core.words import marked, phrase
 from deskling.errors import DesklingError
 from deskling.far.disk import write_atomically
 
+MUST_BE = marked("`{key}` must be {expected}.")
+MUST_BE_NOT = marked("`{key}` must be {expected}, not {given}.")
 VERSION = 1
 UNSET = "unset"
 LARGEST = 1024 * 1024
@@ -100,8 +103,9 @@ def check(key: str, value: Any) -> Any:
         value = msgspec.convert(value, FIELDS[key].type)
     except msgspec.ValidationError as error:
         # It may be a secret, pasted in place of its variable's name.
-        given = "" if key == "chat_key_variable" else f", not {repr(value)[:80]}"
-        raise DesklingError(f"`{key}` must be {schema.entries()[key].expected}{given}.") from error
+        words = MUST_BE if key == "chat_key_variable" else MUST_BE_NOT
+        expected = schema.entries()[key].expected
+        raise DesklingError(phrase(words, key=key, expected=expected, given=repr(value)[:80])) from error
     if key == "ignored_projects":
         return tuple(str(Path(folder).expanduser()) for folder in value if folder)
     return value
@@ -119,7 +123,11 @@ def typed(key: str, text: str) -> Any:
 
 class Stale(DesklingError):
     def __init__(self, key: str) -> None:
-        super().__init__(f"`{key}` has been changed elsewhere meanwhile, so it was left as it is. Try again.")
+        super().__init__(
+            phrase(
+                "`{key}` has been changed elsewhere meanwhile, so it was left as it is. Try again.", key=key
+            )
+        )
 
 
 def change(path: Path, key: str, value: Any, was: Any = msgspec.UNSET) -> None:

@@ -10,6 +10,7 @@ from msgspec.structs import asdict, replace
 
 from deskling.core.buddy.record import LONGEST_NAME, Buddy, hatched_from
 from deskling.core.text import one_line
+from deskling.core.words import phrase
 from deskling.errors import DesklingError
 from deskling.far.disk import write_atomically
 from deskling.home import Home
@@ -21,7 +22,7 @@ LONGEST_PERSONALITY = 300
 
 class NotHatched(DesklingError):
     def __init__(self) -> None:
-        super().__init__("Your buddy is still in its egg. Run `deskling hatch`.")
+        super().__init__(phrase("Your buddy is still in its egg. Run `deskling hatch`."))
 
 
 def load(home: Home) -> Buddy | None:
@@ -69,7 +70,7 @@ def rename(home: Home, name: str) -> Buddy:
     try:
         return _change(home, name=_checked(name))
     except ValueError as error:
-        raise DesklingError(f"That name won't do: {error}.") from error
+        raise DesklingError(phrase("That name won't do: {problem}.", problem=error)) from error
 
 
 def suggest(home: Home, newborn: Buddy, name: str) -> Buddy | None:
@@ -88,7 +89,7 @@ def mute(home: Home, muted: bool) -> Buddy:
 def _checked(name: str) -> str:
     tidy = one_line(name)
     if not 0 < len(tidy) <= LONGEST_NAME:
-        raise ValueError(f"a name has from 1 to {LONGEST_NAME} characters")
+        raise ValueError(phrase("a name has from 1 to {n} characters", n=LONGEST_NAME))
     return tidy
 
 

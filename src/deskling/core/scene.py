@@ -20,7 +20,7 @@ from deskling.core.session import Request, Session
 from deskling.core.terminal import Terminal
 from deskling.core.text import capital
 from deskling.core.views import Alert, BuddyView, Outline, PetView, RequestView, Scene, SessionView
-from deskling.core.words import phrase, tr
+from deskling.core.words import phrase, recalled, tr
 from deskling.core.world import BUDDY, HEADLESS, Pet, World
 
 NO_CARD = Card("absent", phrase("The terminal has the details."))
@@ -83,7 +83,7 @@ def scene(
 
 def _session(world: World, s: Session, label: str, warned: tuple[Alert, ...], clock: Clock) -> SessionView:
     call = labels.current_call(s) if s.state == "working" else None
-    detail = s.error if s.state == "error" else call.summary if call else ""
+    detail = recalled(s.error) if s.state == "error" else call.summary if call else ""
     detail = detail or (s.occupation or "" if s.state == "working" else "")
     private = world.settings.privacy
     return SessionView(

@@ -7,7 +7,7 @@ from msgspec import Struct, inspect
 from msgspec.structs import asdict
 
 from deskling.core.settings import Settings
-from deskling.core.words import marked, tr
+from deskling.core.words import marked, phrase, tr
 
 # A language is named in itself, so that anyone can find their own.
 LANGUAGES = {"en": "English", "zh": "中文", "es": "Español", "pt": "Português", "hi": "हिन्दी"}
@@ -26,6 +26,13 @@ CHOICES = {
     "openai": marked("An OpenAI-compatible endpoint"), "anthropic": marked("An Anthropic endpoint"),
 }  # fmt: skip
 Kind = Literal["switch", "choice", "whole", "number", "text", "list"]
+EXPECTED: dict[Kind, str] = {
+    "switch": marked("true or false"),
+    "choice": marked("one of {choices}"),
+    "whole": marked("a whole number from {least} to {most}"),
+    "number": marked("a number from {least} to {most}, or unset"),
+    "list": marked("a list of strings"),
+}
 
 
 class Entry(Struct, frozen=True):
@@ -35,10 +42,17 @@ class Entry(Struct, frozen=True):
     description: str
     default: Any
     kind: Kind
-    expected: str  # in English, for error messages and the manual
     choices: tuple[str, ...] = ()
     least: float | None = None
     most: float | None = None
+    text: str = marked("a string")  # what it has to be like
+
+    @property
+    def expected(self) -> str:
+        """For error messages and the manual."""
+        choices = ", ".join(f'"{choice}"' for choice in self.choices)
+        words = EXPECTED.get(self.kind, self.text)
+        return phrase(words, choices=choices, least=self.least, most=self.most)
 
 
 @cache
@@ -54,17 +68,17 @@ def _entry(key: str, hint: Any, default: Any) -> Entry:
     about = (key, info.extra["group"], told["title"], told["description"], default)
     match info.type:
         case inspect.BoolType():
-            return Entry(*about, "switch", "true or false")
+            return Entry(*about, "switch")
         case inspect.LiteralType():
             choices = get_args(get_args(hint)[0])
-            return Entry(*about, "choice", "one of " + ", ".join(f'"{c}"' for c in choices), choices)
+            return Entry(*about, "choice", choices)
         case inspect.IntType(ge=low, le=high):
-            return Entry(*about, "whole", f"a whole number from {low} to {high}", (), low, high)
+            return Entry(*about, "whole", (), low, high)
         case inspect.UnionType(types=(inspect.FloatType(ge=least, le=most), _)):
-            return Entry(*about, "number", f"a number from {least} to {most}, or unset", (), least, most)
+            return Entry(*about, "number", (), least, most)
         case inspect.VarTupleType():
-            return Entry(*about, "list", "a list of strings")
-    return Entry(*about, "text", told.get("examples", ["a string"])[0])
+            return Entry(*about, "list")
+    return Entry(*about, "text", text=told["examples"][0]) if "examples" in told else Entry(*about, "text")
 
 
 def choice_title(choice: str) -> str:

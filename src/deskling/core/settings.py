@@ -19,13 +19,14 @@ GROUPS = {
     "hub": marked("Hub"),
 }
 _TIME = "([01]?[0-9]|2[0-3]):[0-5][0-9]"
-_SPAN = Meta(pattern=rf"\A({_TIME} ?- ?{_TIME})?\Z", examples=['a span such as "22:00-08:00", or ""'])
+_SPAN = Meta(pattern=rf"\A({_TIME} ?- ?{_TIME})?\Z", examples=[marked('a span such as "22:00-08:00", or ""')])
 _URL = Meta(
     pattern=r"\A(https?://[^\s/@?#]+(/[^\s?#]*)?)?\Z",
-    examples=['an address such as "http://localhost:11434/v1", or ""'],
+    examples=[marked('an address such as "http://localhost:11434/v1", or ""')],
 )
 _VARIABLE = Meta(
-    pattern=r"\A([A-Z_][A-Z0-9_]{0,63})?\Z", examples=['the name of a variable, such as "MY_KEY", or ""']
+    pattern=r"\A([A-Z_][A-Z0-9_]{0,63})?\Z",
+    examples=[marked('the name of a variable, such as "MY_KEY", or ""')],
 )
 
 

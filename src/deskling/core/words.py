@@ -40,6 +40,11 @@ def marked(english: str) -> str:
     return english
 
 
+def recalled(text: str) -> str:
+    """For stored text that is either a marked sentence of ours or someone else's, which stays as it is."""
+    return _spoken.get(_catalogue).get(text) or text
+
+
 class Phrase(str):
     """English that was made before its reader was known, and that `worded` can say again for them.
 

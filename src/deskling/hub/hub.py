@@ -21,7 +21,7 @@ from deskling.core.companion import rules as companion
 from deskling.core.persona import Lines, Persona, PersonaName
 from deskling.core.scene import scene
 from deskling.core.views import Scene
-from deskling.core.words import Language, speaking, tr
+from deskling.core.words import Language, phrase, speaking, tr
 from deskling.errors import DesklingError
 from deskling.home import Home
 from deskling.hub.store import Store
@@ -37,7 +37,7 @@ LONGEST_SLEEP = 60.0  # timers stand still during a suspend, while deadlines do 
 
 class NotOpen(DesklingError):
     def __init__(self) -> None:
-        super().__init__("That request is no longer open.")
+        super().__init__(phrase("That request is no longer open."))
 
 
 class Hub:

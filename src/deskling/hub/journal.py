@@ -12,7 +12,7 @@ from deskling.core import rules
 from deskling.core.companion import work
 from deskling.core.history import Note, joined, timeline
 from deskling.core.names import called
-from deskling.core.words import marked
+from deskling.core.words import marked, recalled
 from deskling.core.world import World
 
 AWAY = 600  # seconds with no sign of the user
@@ -23,6 +23,7 @@ PLACES = {
     "no answer": marked("decided in|no answer"),
     "the desktop": marked("decided in|the desktop"),
     "the API": marked("decided in|the API"),
+    "the web page": marked("decided in|the web page"),
 }
 
 
@@ -102,7 +103,7 @@ def recap(db: sqlite3.Connection, since: float, world: World, now: float) -> dic
                 "session": n.session,
                 "label": n.label,
                 "state": n.kind,
-                "detail": work.words(n.receipt) if n.receipt else n.what,
+                "detail": work.words(n.receipt) if n.receipt else recalled(n.what),
                 "last_line": n.how,
             }
             for at, n in notes

@@ -9,8 +9,11 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from deskling.core.words import marked, phrase
 from deskling.errors import DesklingError
 
+NOT_ON = marked("Could not turn start at login on: {problem}. Check that path and try again.")
+NOT_OFF = marked("Could not turn start at login off: {problem}. Check that path and try again.")
 LABEL = "app.deskling"
 RUN_KEY = r"Software\Microsoft\Windows\CurrentVersion\Run"
 RUN_VALUE = "Deskling"
@@ -34,7 +37,7 @@ def enabled() -> bool:
 
 def enable(command: list[str], environment: dict[str, str]) -> None:
     """From the next login on, run `command` with these variables added. Starts nothing now."""
-    with _explained("on"):
+    with _explained(NOT_ON):
         if sys.platform == "win32":
             import winreg
 
@@ -48,7 +51,7 @@ def enable(command: list[str], environment: dict[str, str]) -> None:
 
 
 def disable() -> None:
-    with _explained("off"), contextlib.suppress(FileNotFoundError):
+    with _explained(NOT_OFF), contextlib.suppress(FileNotFoundError):
         if sys.platform == "win32":
             import winreg
 
@@ -122,10 +125,8 @@ def _file() -> Path:
 
 
 @contextlib.contextmanager
-def _explained(switch: str) -> Iterator[None]:
+def _explained(words: str) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError) as problem:
-        raise DesklingError(
-            f"Could not turn start at login {switch}: {problem}. Check that path and try again."
-        ) from problem
+        raise DesklingError(phrase(words, problem=problem)) from problem

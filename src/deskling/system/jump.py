@@ -4,6 +4,7 @@ Both ask other programs and may take seconds if one is stuck, so keep them off a
 """
 
 from deskling.core.terminal import Terminal
+from deskling.core.words import phrase
 from deskling.errors import DesklingError
 from deskling.system.ancestry import Seat, is_running, tty_of, window_hint
 from deskling.system.desk import Desk, Focus
@@ -14,15 +15,21 @@ from deskling.system.tmux import Client, Pane
 def jump(desk: Desk, terminal: Terminal, host: str = "") -> None:
     """Select the session's tmux pane, then raise and focus its window. Raises DesklingError if it can't."""
     if host:
-        raise DesklingError(f"The session runs on {host}. Go to your terminal there by hand.")
+        raise DesklingError(
+            phrase("The session runs on {host}. Go to your terminal there by hand.", host=host)
+        )
     if terminal.pid and not is_running(terminal.pid):
-        raise DesklingError("The session's agent has ended, or runs on another machine. Look for it by hand.")
+        raise DesklingError(
+            phrase("The session's agent has ended, or runs on another machine. Look for it by hand.")
+        )
     if _is_in_tmux(terminal, desk.windows()):
         _jump_to_pane(desk, Pane(terminal.tmux_socket, terminal.tmux_pane))
     elif not terminal.pid and not terminal.window:
-        raise DesklingError("Nothing is known about this session's terminal yet. Go to it by hand this time.")
+        raise DesklingError(
+            phrase("Nothing is known about this session's terminal yet. Go to it by hand this time.")
+        )
     elif not _raise(desk, Seat(terminal.pid, terminal.window)):
-        raise DesklingError(f"{_why_no_window()} Go to it by hand.")
+        raise DesklingError(phrase("{why} Go to it by hand.", why=_why_no_window()))
 
 
 def has_focus(desk: Desk, terminal: Terminal) -> bool:
@@ -78,10 +85,16 @@ def _jump_to_pane(desk: Desk, pane: Pane) -> None:
     client = min(pane.clients(), key=distance, default=None)
     if client is None:
         pane.select(sessions[0])
-        raise DesklingError(f"The session's tmux is detached. Attach to it with: {pane.attach_command()}")
+        raise DesklingError(
+            phrase(
+                "The session's tmux is detached. Attach to it with: {command}", command=pane.attach_command()
+            )
+        )
     pane.select(client.session if client.session in sessions else sessions[0], client)
     if not _raise(desk, _seat(client)) and not is_own(client):
-        raise DesklingError(f"{_why_no_window()} Its tmux pane is selected; switch to that terminal by hand.")
+        raise DesklingError(
+            phrase("{why} Its tmux pane is selected; switch to that terminal by hand.", why=_why_no_window())
+        )
 
 
 def _seat(client: Client) -> Seat:
@@ -94,15 +107,19 @@ def _raise(desk: Desk, seat: Seat) -> bool:
     candidates = seat.candidates(desk.windows())
     if candidates and not desk.bring_forward(candidates[0], tty_of(seat.pid)):
         raise DesklingError(
-            "The window manager did not bring the session's terminal forward. Switch to it by hand, or let "
-            "windows take the focus in the window manager's settings."
+            phrase(
+                "The window manager did not bring the session's terminal forward. Switch to it by hand, "
+                "or let windows take the focus in the window manager's settings."
+            )
         )
     return bool(candidates)
 
 
 def _why_no_window() -> str:
     if not has_display():
-        return "There is no display here, so the session's terminal cannot be raised."
+        return phrase("There is no display here, so the session's terminal cannot be raised.")
     if on_wayland():
-        return "No window was found for the session: Wayland lets no program raise a native terminal."
-    return "No window was found for the session: it may run over SSH, in a container or with no terminal."
+        return phrase("No window was found for the session: Wayland lets no program raise a native terminal.")
+    return phrase(
+        "No window was found for the session: it may run over SSH, in a container or with no terminal."
+    )

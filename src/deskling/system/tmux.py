@@ -9,6 +9,7 @@ import subprocess
 
 from msgspec import Struct
 
+from deskling.core.words import phrase
 from deskling.errors import DesklingError
 
 SECONDS = 3
@@ -29,10 +30,18 @@ class Pane:
 
     def __init__(self, socket: str, pane: str) -> None:
         if not re.fullmatch(r"%[0-9]{1,9}", pane):
-            raise DesklingError(f"{pane[:40]!r} is not a tmux pane id. Go to the session's terminal by hand.")
+            raise DesklingError(
+                phrase(
+                    "{pane} is not a tmux pane id. Go to the session's terminal by hand.",
+                    pane=repr(pane[:40]),
+                )
+            )
         if socket and not _is_own_socket(socket):
             raise DesklingError(
-                f"No tmux server of yours is at {socket[:200]!r}. It has ended, or runs on another machine."
+                phrase(
+                    "No tmux server of yours is at {socket}. It has ended, or runs on another machine.",
+                    socket=repr(socket[:200]),
+                )
             )
         self.id = pane
         self._socket = socket
@@ -44,7 +53,9 @@ class Pane:
         rows = self._rows("list-panes", "-a", "-F", "#{pane_id} #{session_id}")
         if found := [session for pane, session in rows if pane == self.id]:
             return found
-        raise DesklingError(f"The session's tmux pane {self.id} has closed. Start the agent again.")
+        raise DesklingError(
+            phrase("The session's tmux pane {pane} has closed. Start the agent again.", pane=self.id)
+        )
 
     def clients(self) -> list[Client]:
         """Every terminal attached to the server, the last used first."""
@@ -78,7 +89,9 @@ class Pane:
     def _run(self, *arguments: str) -> str:
         program = shutil.which("tmux") or shutil.which("tmux", path=USUAL_FOLDERS)
         if not program:
-            raise DesklingError("The session runs in tmux, which is not on Deskling's PATH. Add it there.")
+            raise DesklingError(
+                phrase("The session runs in tmux, which is not on Deskling's PATH. Add it there.")
+            )
         try:
             done = subprocess.run(
                 [program, *self._server, *arguments],
@@ -89,11 +102,19 @@ class Pane:
                 timeout=SECONDS,
             )
         except subprocess.TimeoutExpired:
-            raise DesklingError(f"tmux did not answer in {SECONDS} s. Check that it is not stuck.") from None
+            raise DesklingError(
+                phrase("tmux did not answer in {seconds} s. Check that it is not stuck.", seconds=SECONDS)
+            ) from None
         except OSError as problem:
-            raise DesklingError(f"tmux could not be run: {problem}. Check its installation.") from None
+            raise DesklingError(
+                phrase("tmux could not be run: {problem}. Check its installation.", problem=problem)
+            ) from None
         if done.returncode:
-            raise DesklingError(f"tmux said: {done.stderr.strip()}. Go to the session's terminal by hand.")
+            raise DesklingError(
+                phrase(
+                    "tmux said: {problem}. Go to the session's terminal by hand.", problem=done.stderr.strip()
+                )
+            )
         return done.stdout
 
 

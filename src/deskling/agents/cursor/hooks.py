@@ -12,6 +12,7 @@ from deskling.agents.protocol import BadPayload, Delivery, Ear, Heard, Process, 
 from deskling.core import events as e
 from deskling.core.session import Call
 from deskling.core.text import one_line
+from deskling.core.words import marked
 
 NAME = "cursor"
 BOUNDS = ("sessionStart", "beforeSubmitPrompt", "stop", "sessionEnd")
@@ -96,7 +97,7 @@ def _is_cursor(process: Process) -> bool:
 
 def _end(key: str, turn: str, status: str) -> e.Hook:
     if status == "error":
-        return e.TurnFailed(key, "Cursor says that the turn ended in an error.")
+        return e.TurnFailed(key, marked("Cursor says that the turn ended in an error."))
     return e.TurnEnded(key, turn) if status == "completed" else e.TurnInterrupted(key)
 
 

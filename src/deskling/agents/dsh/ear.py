@@ -15,6 +15,7 @@ from deskling.agents.protocol import Ask, BadPayload, Delivery, Ear, Heard, Prom
 from deskling.core import events as e
 from deskling.core.session import Call, Context, Origin, Task
 from deskling.core.text import one_line
+from deskling.core.words import marked
 
 NAME = "dsh"
 DELEGATING = ("subagent", "subagent_fork", "workflow", "ralph")
@@ -222,7 +223,9 @@ def _ended(told: Told, turn: p.Turn) -> Heard:
             words = one_line(f"{error.status or ''} {error.message}", 200)
             return told.heard(e.TurnFailed(told.key, words, tentative=True))
         case "max-tokens":
-            return told.heard(e.TurnFailed(told.key, "The reply hit its token limit.", tentative=True))
+            return told.heard(
+                e.TurnFailed(told.key, marked("The reply hit its token limit."), tentative=True)
+            )
     return told.heard(e.TurnInterrupted(told.key))
 
 

@@ -7,12 +7,13 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from deskling.agents.cards import details, diff, fields, unshowable
+from deskling.agents.cards import WHOLE_FILE, details, diff, fields, unshowable
 from deskling.core.cards import Card, Decision, Kind, Option, Question
+from deskling.core.words import phrase
 
 # These wait on the page through a service that has room for one answerer, so we only show them.
 ASKING: dict[str, Kind] = {"ask_user_question": "question", "exit_plan_mode": "plan"}
-UNKNOWN = Card("absent", "DeepSeek Harness did not say what would run. Its page has the details.")
+UNKNOWN = Card("absent", phrase("DeepSeek Harness did not say what would run. Its page has the details."))
 
 
 class Asked(Struct):
@@ -35,7 +36,7 @@ def card(tool: str, arguments: dict[str, Any] | None, reason: str = "") -> Card:
         return UNKNOWN
     if absent := unshowable([arguments, reason]):
         return absent
-    rest, why = dict(arguments), details({"asks to": reason or None})
+    rest, why = dict(arguments), details({phrase("field of a request|asks to"): reason or None})
     try:
         shown = _content(tool, rest)
     except (KeyError, msgspec.ValidationError):
@@ -60,8 +61,7 @@ def _content(tool: str, rest: dict[str, Any]) -> Card | None:
         case "edit":
             return Card("diff", diff(text("old_string"), text("new_string")), text("file_path"))
         case "write":
-            whole = (("writes", "the whole file, replacing any that is there"),)
-            return Card("diff", diff("", text("content")), text("file_path"), whole)
+            return Card("diff", diff("", text("content")), text("file_path"), WHOLE_FILE)
         case "exit_plan_mode":
             return Card("plan", text("plan"))
         case "ask_user_question":

@@ -19,6 +19,7 @@ from deskling.agents.protocol import Delivery, Door, Ear, Heard, Process, Prompt
 from deskling.core import events as e
 from deskling.core.session import Call, Origin, Task
 from deskling.core.text import one_line
+from deskling.core.words import marked
 
 NAME = "gemini"
 SHELLS_ENDED = "deskling.ShellsEnded"  # our own, from `follow`
@@ -131,7 +132,7 @@ def _session_started(hook: Hook) -> Iterator[e.SessionEvent]:
 def _session_ended(hook: Hook) -> Iterator[e.SessionEvent]:
     # After an API error, a headless run fires no AfterAgent, logs no error and may delete its log.
     if hook.origin.headless and hook.memory.running:
-        yield e.TurnFailed(hook.key, "The run ended without an answer.", tentative=True)
+        yield e.TurnFailed(hook.key, marked("The run ended without an answer."), tentative=True)
     hook.memory.running, hook.memory.calls, hook.memory.shells = False, [], []
     yield e.SessionEnded(hook.key, cleared=hook.payload.reason == "clear")
 
@@ -147,7 +148,7 @@ def _turn_ended(hook: Hook) -> Iterator[e.SessionEvent]:
     memory.running, memory.calls = False, []
     # A model may say nothing after a tool. Then, or if it has spoken earlier, only the log shows an error.
     if hook.payload.prompt_response == NO_ANSWER and not memory.used_tools:
-        yield e.TurnFailed(hook.key, "The model gave no answer.", tentative=True)
+        yield e.TurnFailed(hook.key, marked("The model gave no answer."), tentative=True)
     else:
         shells = tuple(Task(str(pid), "shell") for pid in memory.shells)
         said = hook.payload.prompt_response.replace(NO_ANSWER, "")

@@ -14,11 +14,12 @@ from deskling.core import events as e
 from deskling.core.cards import Kind
 from deskling.core.session import Call, Context, Origin, Task
 from deskling.core.text import one_line
+from deskling.core.words import marked
 
 NAME = "opencode"
 MOST_SUBAGENTS = 200
 ABORTED = "MessageAbortedError"
-REFUSED_BY_RUN = "It stopped at a request for permission, which `opencode run` refuses."
+REFUSED_BY_RUN = marked("It stopped at a request for permission, which `opencode run` refuses.")
 
 
 class Memory(Struct):
