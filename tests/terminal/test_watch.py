@@ -9,6 +9,7 @@ from rich.cells import cell_len
 
 from deskling import client
 from deskling.surfaces.terminal.choice import GUARD
+from deskling.talk.languages import catalogue
 from tests.packs import made
 from tests.rig.hub import bash, decision_in, deskling, payload
 from tests.rig.needs import until
@@ -173,3 +174,18 @@ def test_with_no_display_the_demo_plays_here_and_leaves_no_mark(user_home):
     pane.press("q")
     pane.see("exit 0")
     assert list(user_home.iterdir()) == []
+
+
+def test_a_command_in_hindi_is_whole(hub, user_home):
+    pane, command = watch(user_home), "echo " + "किताबें/" * 30
+    hub.ask(bash(command))
+    until(lambda: "".join(re.findall(r"[│↪] (.*)", pane.screen())) == command, pane.screen)
+
+
+def test_it_starts_in_the_systems_language_and_follows_the_setting(hub, user_home):
+    hub.ask(bash())
+    pane = Pane(f"LANGUAGE=es {sys.executable} -m deskling watch", user_home)
+    pane.see(f"y {catalogue('es')['key|allow']}")
+    hub.configure(language="zh")
+    pane.see(f"y {catalogue('zh')['key|allow']}")
+    pane.see(catalogue("zh")["The agent wants to use {tool}"].format(tool="Bash"))

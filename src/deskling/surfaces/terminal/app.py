@@ -26,7 +26,7 @@ from deskling.core.words import tr, worded
 from deskling.errors import DesklingError
 from deskling.home import Home
 from deskling.surfaces.link import Link, Lost, News
-from deskling.surfaces.terminal import rows
+from deskling.surfaces.terminal import rows, widths
 from deskling.surfaces.terminal.board import AMBER, BLUE, Board, Line
 from deskling.surfaces.terminal.card import Card
 from deskling.surfaces.terminal.choice import Choice
@@ -62,6 +62,7 @@ class Watch(App[None]):
     """
 
     def __init__(self, home: Home) -> None:
+        widths.count_spacing_marks()
         super().__init__(ansi_color=True)
         self._home, self._link, self._choice = home, Link(home, self._tell, "deskling watch"), Choice()
         self._header, self._list, self._keys = Board("header"), Board("sessions"), Board("keys")
