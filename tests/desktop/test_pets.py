@@ -173,3 +173,15 @@ def test_a_crashed_hub_is_restarted_and_its_card_decides_nothing(hub, screen):
     assert processes.find(hub.home, "hub").pid != hub.process.pid
     assert (hub.states(), hub.requests()) == ({"s1": "needs_you"}, [])
     until(lambda: not desktop.bounds_of(screen, desktop.window(screen, "card"), desktop.theme.ALLOW))
+
+
+def test_a_bubble_stays_under_an_open_menu(hub, screen):
+    hub.hook(payload("Stop"))
+    hub.wait_for(state="done")
+    deskling("say", "Look at me. " * 20)
+    desktop.window(screen, "bubble")
+    screen.click(*middle(desktop.pets(screen, 1)[0]), 3)
+    desktop.window(screen, "menu")
+    hub.hook(payload("Stop", "other"))
+    desktop.pets(screen, 2)
+    assert screen.windows("Deskling (bubble|menu)")[-1].title == "Deskling menu"

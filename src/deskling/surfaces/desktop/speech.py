@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QApplication
 
 from deskling.core.places import Box
 from deskling.core.views import Scene
@@ -68,7 +69,8 @@ class Speech(QObject):
                 bubble.present(scene, pet.view.sessions if pet else scene.outline.listed, theme)
                 self._floor.put_beside(bubble, beside, avoid)
                 bubble.setVisible(not covered(beside) and not any(bubble.box.overlap(box) for box in avoid))
-                bubble.raise_()
+                if not QApplication.activePopupWidget():
+                    bubble.raise_()
                 avoid = [*avoid, bubble.box]
         hinting = self.hint.fresh and scene.outline.hint and BUDDY in self._pets and not avoid
         if hinting:
