@@ -2,6 +2,7 @@
 
 import json
 
+from deskling.talk.languages import catalogue
 from tests.rig.hub import bash, decision_in, payload
 
 HOSTILE = "<img src=x><b>a&b</b>"
@@ -147,3 +148,17 @@ def test_sessions_past_the_limit_are_listed_and_their_cards_still_open(hub, ui):
     request, _ = hub.ask(bash(session="b", cwd="/code/shop"))
     ui.card(request)
     assert ui.stage.roster.isVisible() and ui.stage.roster.rows.item(0).text() == "shop — needs permission"
+
+
+def test_an_open_card_and_the_tray_follow_a_change_of_language(hub, ui):
+    _, reply = hub.ask(bash("rm -rf ~"))
+    ui.card()
+    for language in ("hi", "en"):
+        hub.configure(language=language)
+        ui.until(lambda wanted=language: ui.stage.scene.outline.language == wanted)
+        said = {key: catalogue(language)[key] if language != "en" else key for key in ("Deny", "Quit")}
+        assert ui.button(said["Deny"]).isVisible()
+        assert ui.stage.tray.menu.actions()[-1].text() == said["Quit"]
+        assert any("your home folder" in text for text in ui.texts()) == (language == "en")
+    ui.press("Deny")
+    assert decision_in(reply)["behavior"] == "deny"
