@@ -1,6 +1,7 @@
 """DeepSeek Harness."""
 
 import json
+from importlib import resources
 from pathlib import Path
 
 from deskling.agents import javascript
@@ -9,7 +10,17 @@ from deskling.agents.dsh.ear import NAME, DshEar
 from deskling.agents.protocol import TERMINAL_VARIABLES, Agent, Setup, Trial
 from deskling.sites import Site
 
-MANIFEST = {"name": patch.PACKAGE, "version": "1.0.0", "private": True, "type": "module", "main": patch.ENTRY}
+MANIFEST = {
+    "name": patch.PACKAGE,
+    "version": "1.1.0",
+    "private": True,
+    "type": "module",
+    "main": patch.ENTRY,
+    "exports": {".": f"./{patch.ENTRY}", "./client": "./client.js", "./package.json": "./package.json"},
+    "dsh": {"client": {"platform": "web", "inject": ["@deepseek-ai/dsh-client-ui-layout"]}},
+}
+# Written before the manifest: DSH does not start if that names a client which is missing.
+OVERLAY = ("client.js", "routes.mjs", "hub.mjs", "dsh_pet.mjs")
 
 
 class Dsh(Agent):
@@ -27,6 +38,7 @@ class Dsh(Agent):
 
     def setup(self, site: Site, config_folder: Path, approvals: bool) -> Setup:
         files = {
+            **{name: resources.files(__name__).joinpath(name).read_text("utf-8") for name in OVERLAY},
             "package.json": json.dumps(MANIFEST, indent=2) + "\n",
             patch.ENTRY: javascript.plugin(site, __name__, "plugin.mjs", NAME, TERMINAL_VARIABLES),
         }

@@ -216,6 +216,10 @@ export const apply = guarded((ctx) => {
   }
   ctx.on("approval/request", race, { prepend: true })
 
+  // Imported late, so that a headless run never loads it and no fault in it can stop the server.
+  const serve = (scope) => import("./routes.mjs").then((routes) => routes.serve(scope, RUN_FOLDER)).catch(() => {})
+  ctx.inject(["webServer"], serve)
+
   ctx.effect(() =>
     guarded(() => {
       unloaded.abort()

@@ -1,0 +1,37 @@
+// The browser half of the DeepSeek Harness plugin. Both elements are empty until the hub has sent their code.
+window.__ModuleLoader__.load({
+  id: "dsh-deskling",
+  factory(require) {
+    const { createElement } = require("react")
+    const CODE = "/deskling/web/pet/pet.js"
+    const LONGEST_WAIT = 30_000
+    const Pet = () => createElement("deskling-pet", { style: { "--deskling-bottom": "168px" } }) // above the input
+    const Button = () => createElement("deskling-button")
+
+    function load() {
+      let timer, ended
+      // It asks first, since a browser remembers a failed import for as long as the page lives.
+      async function attempt(wait) {
+        const reply = !document.hidden && (await fetch(CODE).catch(() => null))
+        if (ended) return
+        if (reply?.ok) import(CODE).catch(() => {})
+        else timer = setTimeout(attempt, wait, Math.min(wait * 2, LONGEST_WAIT))
+      }
+      attempt(1000)
+      return () => ((ended = true), clearTimeout(timer))
+    }
+
+    return {
+      inject: ["slots"],
+      apply(ctx) {
+        // A slot that this version lacks is never filled, and nothing else comes of it.
+        const fill = (name, part) => ctx.slots.inject(name, () => ctx.slots.register({ name, id: "deskling" }, part))
+        try {
+          ctx.effect(load)
+          fill("shell.overlay", Pet)
+          fill("conversation.input.right", Button)
+        } catch {}
+      },
+    }
+  },
+})

@@ -1,0 +1,89 @@
+// What the plugin adds to DSH's web server: the page's way to its pet, and two of dsh-pet's routes.
+import { pipeline } from "node:stream"
+import { dshPet } from "./dsh_pet.mjs"
+import { call } from "./hub.mjs"
+
+const PREFIX = "/deskling"
+const FILES = /^\/(web\/pet\/\w+\.js|v1\/(clips|badges)\/[^?]+)(\?|$)/
+const STREAM = "/v1/overlay/stream"
+const HANDSHAKE = ["connection", "upgrade", "sec-websocket-key", "sec-websocket-version"]
+const LOOPBACK = /^(localhost|\[::1\]|127(\.\d+){3})$/
+const APP_ORIGINS = ["dsh-app://app", "dsh-app://shell"]
+const ignore = () => {}
+
+function answer(response, status, body) {
+  response.writeHead(status, { "content-type": "application/json", "cache-control": "no-store" })
+  response.end(JSON.stringify(body))
+}
+
+function below(request) {
+  const { pathname, search } = new URL(request.url, "http://host")
+  return pathname.slice(PREFIX.length) + search
+}
+
+export function serve(ctx, folder) {
+  const unloaded = new AbortController()
+  const server = ctx.webServer
+
+  // DSH checks only its own /api, and any web page can send a request to loopback.
+  function trusted({ headers: { host, origin, "sec-fetch-site": site = "none" } }) {
+    const own = URL.parse(`http://${host}`)
+    const listed = (name) => [own.host, own.hostname].includes(name.toLowerCase())
+    if (!own || !(LOOPBACK.test(own.hostname) || ctx.get("webRuntime")?.trustedHosts?.some(listed))) return false
+    const ours = origin === undefined || APP_ORIGINS.includes(origin) || URL.parse(origin)?.host === own.host
+    return ours && ["same-origin", "none"].includes(site)
+  }
+
+  // A call to the hub ends with the caller's connection, or with the plugin.
+  function hubFor(caller) {
+    const left = new AbortController()
+    caller.once("close", () => left.abort())
+    return (path, options) => call(folder, AbortSignal.any([left.signal, unloaded.signal]), path, options)
+  }
+
+  // `act` gives a status and a body, unless it has answered by itself.
+  function route(path, method, act) {
+    async function handler(request, response) {
+      if (!trusted(request)) return answer(response, 403, { error: "forbidden" })
+      if (request.method !== method) return answer(response, 405, { error: "method-not-allowed" })
+      const told = await act(request, hubFor(response), response).catch(() => [503, { error: "deskling-not-running" }])
+      if (told) answer(response, ...told)
+    }
+    // As a prefix, which gives way to another plugin's exact route. Two of one kind would stop DSH.
+    ctx.effect(() => server.register({ kind: "prefix", path, handler }))
+  }
+
+  async function file(request, hub, response) {
+    if (!FILES.test(below(request))) return [404, { error: "not-found" }]
+    const reply = await hub(below(request))
+    const kept = ["content-type", "cache-control", "x-content-type-options"].filter((name) => reply.headers[name])
+    response.writeHead(reply.statusCode, Object.fromEntries(kept.map((name) => [name, reply.headers[name]])))
+    pipeline(reply, response, ignore)
+  }
+
+  async function stream(request, socket) {
+    try {
+      if (!trusted(request)) return void socket.end("HTTP/1.1 403 Forbidden\r\n\r\n")
+      const headers = Object.fromEntries(HANDSHAKE.map((name) => [name, request.headers[name]]))
+      const { upgraded, head, headers: given } = await hubFor(socket)(below(request), { headers })
+      if (!upgraded) return void socket.destroy()
+      const accept = `Sec-WebSocket-Accept: ${given["sec-websocket-accept"]}`
+      socket.write(`HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n${accept}\r\n\r\n`)
+      socket.write(head)
+      pipeline(socket, upgraded, () => socket.destroy())
+      pipeline(upgraded, socket, () => socket.destroy())
+    } catch {
+      socket.destroy()
+    }
+  }
+
+  ctx.effect(() => () => unloaded.abort())
+  route(PREFIX, "GET", file)
+  ctx.effect(() => server.registerUpgrade({ path: PREFIX + STREAM, handler: stream }))
+
+  const rows = [...(ctx.get("loader")?.entries() ?? [])]
+  if (rows.some((row) => /(^|\/)dsh-pet$/.test(row.options.name) && !row.disabled)) return
+  const { ping, announce } = dshPet(ctx)
+  route("/dsh-pet/ping", "GET", ping)
+  route("/dsh-pet/announce", "POST", announce)
+}
