@@ -40,12 +40,12 @@ class Glimpse(Struct, frozen=True):
     effect: dict[str, object] | None
     colour: str
     language: Language
-    settings: dict[str, object]
+    settings: dict[str, object] | None
     words: dict[str, str]
 
 
-def _only(view: Struct, *names: str) -> dict[str, object]:
-    return {name: getattr(view, name) for name in names}
+def _only(view: Struct | None, *names: str) -> dict[str, object] | None:
+    return {name: getattr(view, name) for name in names} if view else None
 
 
 def glimpse(scene: Scene) -> Glimpse:
@@ -61,8 +61,8 @@ def glimpse(scene: Scene) -> Glimpse:
         faces_right=bool(own and own.faces_right),
         badge=outline.badge,
         summary=outline.summary,
-        speech=outline.speech and _only(outline.speech, "id", "text", "kind"),
-        effect=outline.effect and _only(outline.effect, "name", "at", "seconds"),
+        speech=_only(outline.speech, "id", "text", "kind"),
+        effect=_only(outline.effect, "name", "at", "seconds"),
         colour=outline.colour,
         language=outline.language,
         settings=_only(outline.settings, *SETTINGS),
