@@ -94,8 +94,10 @@ def main() -> None:
             answer = "ok"
         except (ValueError, OSError, DesklingError, msgspec.DecodeError) as error:
             answer = f"error: {' '.join(str(error).split())}"
-        sys.stdout.buffer.write(f"{answer}\n".encode(errors="replace"))
-        sys.stdout.buffer.flush()
+        try:
+            os.write(sys.stdout.fileno(), f"{answer}\n".encode(errors="replace"))
+        except OSError:  # whoever asked has been killed
+            return
 
 
 if __name__ == "__main__":
