@@ -47,7 +47,6 @@ def test_the_pet_lives_in_the_page_and_the_page_lives_without_it():
         dsh.say(session, bash(once("go"), **OUTSIDE))
         expect(corner).to_have_attribute("data-badge", "needs_you")
         allow.wait_for()
-        assert hub.requests() == []
         told = fetch(PORT, "GET", "/dsh-pet/ping")[1]
         assert (told["phase"], told["lastToolName"], told["provider"]) == (
             "review",
@@ -87,7 +86,7 @@ def test_the_pet_lives_in_the_page_and_the_page_lives_without_it():
         expect(corner).to_have_count(0)
         page.reload()
         page.get_by_role("textbox").last.click()
-        assert errors == [] and dsh.said_only_its_address()
+        assert errors == [] and dsh.said_only_its_address(), dsh.output.read_text()
 
 
 def pose(page, name, seconds):
@@ -115,4 +114,5 @@ def test_another_plugin_keeps_dsh_pets_routes_and_the_server_stops_with_a_page_o
             assert fetch(PORT, "GET", "/dsh-pet/ping") == (200, b"theirs")
             assert fetch(PORT, "POST", "/dsh-pet/announce", {"text": "Hi"}) == (200, b"theirs")
             dsh.server.send_signal(signal.SIGINT)
-            assert dsh.server.wait(60) == 130 and dsh.said_only_its_address()
+            assert dsh.server.wait(60) == 130
+    assert dsh.said_only_its_address(), dsh.output.read_text()

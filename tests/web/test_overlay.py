@@ -96,10 +96,10 @@ def test_it_stays_where_it_is_put_and_in_sight_with_its_bubble(hub, visit):
 
     say(hub, "W" * 150 + " word" * 30)
     expect(part(page, ".bubble")).to_contain_text("word")
-    for _ in range(40):
-        page.evaluate("document.querySelector('deskling-pet').shadowRoot.querySelector('button').focus()")
-        page.keyboard.press("ArrowUp")
-        page.keyboard.press("ArrowLeft")
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(0, 0)
+    page.mouse.up()
     page.set_viewport_size({"width": 320, "height": 560})
     shoot(page, "top-left")
     for selector in (".corner", ".bubble", ".status"):
@@ -169,10 +169,10 @@ def test_every_effect_paints_and_lets_clicks_through_and_fog_is_wiped(hub, visit
 
 
 def test_pupils_and_frames_move_unless_motion_is_reduced(hub, visit):
-    hub.hook(payload("UserPromptSubmit", prompt="go"))
+    hub.ask(bash())
     page = visit(clock=True)
     canvas, seen = part(page, "canvas"), set()
-    with page.expect_response("**/thinking?*page=0"):
+    with page.expect_response("**/needs_you?*page=0"):
         page.reload()
     until(lambda: seen.add(canvas.evaluate(PICTURE)) or len(seen) > 6, "it to move")
 
@@ -185,7 +185,6 @@ def test_pupils_and_frames_move_unless_motion_is_reduced(hub, visit):
     page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 2)
     assert len(set(pictures())) == 2
     page.emulate_media(reduced_motion="reduce")
-    expect(part(page, ".corner")).to_have_count(1)
     (still,) = until(lambda: len(found := set(pictures())) == 1 and found, "still pupils")
     for _ in range(5):
         page.clock.run_for(170)

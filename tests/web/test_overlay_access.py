@@ -46,10 +46,10 @@ def test_the_stream_tells_of_a_request_and_nothing_that_is_in_it(hub, host):
         assert [r["id"] for r in hub.requests()] == [request]
 
 
-def test_no_request_is_held_for_an_overlay(hub, host):
+def test_no_subagent_is_kept_waiting_for_an_overlay(hub, host):
     with glimpses(host) as socket:
         socket.recv(30)
-        assert hub.hook(bash()) == (204, None)
+        assert hub.hook(bash(agent_id="a1")) == (204, None)
         until(lambda: json.loads(socket.recv(30))["asking"], "the request")
 
 

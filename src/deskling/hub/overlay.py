@@ -1,6 +1,6 @@
 """`GET /v1/overlay/stream`: enough to draw one pet in another program's page, which may read all of it.
 
-It is no audience: an overlay shows no card, so no request is held for it.
+It is no audience: an overlay shows no card, so no agent is kept waiting for it.
 """
 
 import asyncio

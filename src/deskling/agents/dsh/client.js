@@ -5,7 +5,9 @@ window.__ModuleLoader__.load({
     const { createElement } = require("react")
     const CODE = "/deskling/web/pet/pet.js"
     const LONGEST_WAIT = 30_000
-    const Pet = () => createElement("deskling-pet", { style: { "--deskling-bottom": "168px" } }) // above the input
+    // In the corner if the window has room beside the input, and else above the input.
+    const style = { "--deskling-right": "0px", "--deskling-bottom": "clamp(24px, (1260px - 100vw) * 200, 190px)" }
+    const Pet = () => createElement("deskling-pet", { style })
     const Button = () => createElement("deskling-button")
 
     function load() {

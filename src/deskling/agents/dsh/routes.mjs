@@ -70,8 +70,9 @@ export function serve(ctx, folder) {
       const accept = `Sec-WebSocket-Accept: ${given["sec-websocket-accept"]}`
       socket.write(`HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n${accept}\r\n\r\n`)
       socket.write(head)
-      pipeline(socket, upgraded, () => socket.destroy())
-      pipeline(upgraded, socket, () => socket.destroy())
+      // Not `pipeline`, whose many listeners make Node print a warning.
+      upgraded.on("close", () => socket.destroy())
+      socket.pipe(upgraded).pipe(socket)
     } catch {
       socket.destroy()
     }
