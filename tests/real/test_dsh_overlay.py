@@ -44,9 +44,11 @@ def test_the_pet_lives_in_the_page_and_the_page_lives_without_it():
         middle(page)
         shoot(page, "dsh-start")
 
+        hub.configure(size=384)
         dsh.say(session, bash(once("go"), **OUTSIDE))
         expect(corner).to_have_attribute("data-badge", "needs_you")
-        allow.wait_for()
+        button = allow.bounding_box()
+        assert button["x"] + button["width"] < corner.bounding_box()["x"]
         told = fetch(PORT, "GET", "/dsh-pet/ping")[1]
         assert (told["phase"], told["lastToolName"], told["provider"]) == (
             "review",

@@ -1,5 +1,6 @@
 """`<deskling-pet>` in real Chromium, on a host page with a strict CSP."""
 
+import json
 import signal
 
 import pytest
@@ -27,8 +28,15 @@ def browser():
         yield running
 
 
+@pytest.fixture(scope="module")
+def baked(tmp_path_factory):
+    return tmp_path_factory.mktemp("clips")
+
+
 @pytest.fixture
-def visit(browser, hub, tmp_path):
+def visit(browser, hub, baked, tmp_path):
+    hub.home.cache.mkdir(exist_ok=True)
+    hub.home.clips.symlink_to(baked)
     errors = []
 
     def visit(clock=False, **options):
@@ -113,6 +121,26 @@ def test_hostile_text_stays_text(hub, visit):
     expect(part(page, ".bubble")).to_have_text(HOSTILE)
     expect(page.get_by_role("status")).to_have_text(HOSTILE)
     assert part(page, ":is(img, script)").count() == 0 and page.title() == "Host"
+
+
+def test_a_thought_is_grey_and_not_read_out_and_the_words_are_the_hubs(hub, visit):
+    page = visit(locale="es-MX")
+    expect(part(page, ".corner")).to_have_attribute("lang", "es")
+    ink = part(page, ".bubble").evaluate("(p) => getComputedStyle(p).color")
+
+    with page.expect_websocket() as opened:
+        page.reload()
+    glimpse = json.loads(opened.value.wait_for_event("framereceived"))
+    glimpse["speech"] = {"id": "1", "text": "Hm, crumbs.", "kind": "thought"}
+    glimpse["words"] |= {"label": HOSTILE, "hide": "Fuera"}
+    page.route_web_socket("**/stream?*", lambda socket: socket.send(json.dumps(glimpse)))
+    page.reload()
+    expect(part(page, ".thought")).to_have_text("Hm, crumbs.")
+    expect(part(page, ".thought")).not_to_have_css("color", ink)
+    expect(page.get_by_role("status")).to_be_empty()
+    expect(page.get_by_role("button", name=HOSTILE).or_(page.get_by_title("Fuera"))).to_have_count(2)
+    middle(page)
+    shoot(page, "thought")
 
 
 def test_a_request_shows_however_the_pet_was_sent_away_and_ends_an_effect(hub, visit):

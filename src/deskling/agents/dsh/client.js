@@ -6,7 +6,11 @@ window.__ModuleLoader__.load({
     const CODE = "/deskling/web/pet/pet.js"
     const LONGEST_WAIT = 30_000
     // In the corner if the window has room beside the input, and else above the input.
-    const style = { "--deskling-right": "0px", "--deskling-bottom": "clamp(24px, (1260px - 100vw) * 200, 190px)" }
+    const style = {
+      "--deskling-right": "0px",
+      "--deskling-bottom": "clamp(24px, (1260px - 100vw) * 200, 190px)",
+      "--deskling-largest": "max(128px, 50vw - 520px)", // or it would cover the buttons of an approval
+    }
     const Pet = () => createElement("deskling-pet", { style })
     const Button = () => createElement("deskling-button")
 

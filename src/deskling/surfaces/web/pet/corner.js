@@ -4,7 +4,7 @@ sheet.replaceSync(`
   :host { display: contents !important }
   .corner {
     all: initial; color-scheme: inherit; direction: ltr; pointer-events: none; user-select: none;
-    --side: min(var(--size), 40vmin);
+    --side: min(var(--size), var(--deskling-largest, 40vmin), 40vmin);
     --paper: light-dark(#fff, #2b2d36); --ink: light-dark(#22242c, #f1f2f6);
     position: fixed; z-index: 2147483001; width: var(--side); height: var(--side);
     right: clamp(0px, var(--right, var(--deskling-right, 12px)), 100% - var(--side));
