@@ -5,8 +5,9 @@ from typing import Any
 
 from msgspec import Struct
 
+from deskling.core.labels import heading
 from deskling.core.text import duration, one_line
-from deskling.core.views import Scene, SessionView
+from deskling.core.views import RequestView, Scene, SessionView
 from deskling.core.words import tr
 
 MOST_LISTED = 12
@@ -54,7 +55,7 @@ class Knowledge(Struct, frozen=True):
         """The sessions' own words, which only a model can make use of."""
         if self.private:
             return []
-        asks = {r.key: r.card.title for r in reversed(self.scene.requests_in_order())}
+        asks = {r.key: _asked(r) for r in reversed(self.scene.requests_in_order())}
         found = [
             {
                 "session": s.label,
@@ -87,6 +88,13 @@ class Knowledge(Struct, frozen=True):
         if made["outcome"] == "denied":
             return tr("{label} was denied {tool} {span} ago", **values)
         return tr("{label} stopped asking about {tool} {span} ago", **values)
+
+
+def _asked(request: RequestView) -> str:
+    """Never a diff or a plan, which hold the contents of files."""
+    card = request.card
+    what = card.body if card.form == "command" else card.questions[0].text if card.questions else card.subject
+    return f"{heading(request)}: {what[:800]}" if what else heading(request)
 
 
 def _listed(lines: list[str]) -> list[str]:
