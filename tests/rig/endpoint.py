@@ -44,7 +44,10 @@ class Handler(BaseHTTPRequestHandler):
         reply = self.server.replies.pop(0) if self.server.replies else "Purr."
         self.server.gate.wait()
         if isinstance(reply, str) and self.path.endswith("/messages"):
-            reply = 200, {"content": [{"type": "thinking", "thinking": "Hm."}, {"type": "text", "text": reply}]}
+            reply = (
+                200,
+                {"content": [{"type": "thinking", "thinking": "Hm."}, {"type": "text", "text": reply}]},
+            )
         elif isinstance(reply, str):
             reply = 200, {"choices": [{"message": {"role": "assistant", "content": reply}}]}
         status, content = reply

@@ -1,5 +1,6 @@
 """Chat in a terminal."""
 
+import io
 import sys
 from contextlib import suppress
 
@@ -25,20 +26,35 @@ def chat(home: Home, text: str | None, clear: bool, yes: bool) -> None:
 
 def _converse(home: Home, yes: bool) -> None:
     if not sys.stdin.isatty():
-        for line in filter(str.strip, sys.stdin):
+        for line in filter(plain, io.TextIOWrapper(sys.stdin.buffer, "utf-8", "replace")):
             _exchange(home, line, yes)
         return
-    with suppress(ImportError):
-        import readline  # noqa: F401  with it, the Up key brings back a message that failed
     print("Say something to your buddy. Ctrl-D leaves.")
+    unsent = ""
     with suppress(EOFError, KeyboardInterrupt):
         while True:
+            text, unsent = _typed(unsent), ""
             try:
-                if text := input("> ").strip():
+                if text:
                     _exchange(home, text, yes)
             except DesklingError as error:
                 print(plain(str(error)), file=sys.stderr)
+                unsent = text
     print()
+
+
+def _typed(start: str) -> str:
+    """A line that begins as `start`. The Windows console has its own history instead, on the Up key."""
+    if sys.platform != "win32":
+        with suppress(ImportError):
+            import readline
+
+            readline.set_startup_hook(lambda: readline.insert_text(start))
+            try:
+                return input("> ").strip()
+            finally:
+                readline.set_startup_hook()
+    return input("> ").strip()
 
 
 def _exchange(home: Home, text: str, yes: bool) -> None:

@@ -68,7 +68,7 @@ class _Chat:
             return self._keep(said, plain(reply)[:LONGEST_MESSAGE])
         with speaking(languages.catalogue(language)):
             question = destinations.question(backend)
-            system = prompt.system(world.buddy, script.role(world, BUDDY)[1], known)
+            system = prompt.system(world.buddy, script.role(world, BUDDY)[1], known, language)
         if not destinations.agreed(self._home, backend):
             if body.agree != backend.destination:
                 return json_response({"error": question, "destination": backend.destination}, 428)

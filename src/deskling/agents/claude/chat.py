@@ -16,7 +16,8 @@ class _Result(Struct):
 def one_shot(system: str, model: str) -> OneShot:
     bare = ("--safe-mode", "--no-session-persistence", "--strict-mcp-config", "--tools", "")
     asked = ("--system-prompt", system, f"--model={model or 'haiku'}", "--output-format", "json")
-    return OneShot(("-p", *bare, *asked), _read)
+    # It would retry a 401 or a 429 for minutes.
+    return OneShot(("-p", *bare, *asked), _read, {"CLAUDE_CODE_MAX_RETRIES": "1"})
 
 
 def _read(output: bytes) -> str | int:

@@ -9,12 +9,11 @@ from msgspec import Struct
 from deskling import client
 from deskling.errors import DesklingError
 from deskling.home import Home
-from deskling.talk.chat.messages import SECONDS, Message
+from deskling.talk.chat.messages import SECONDS
 
 
 class Answer(Struct, frozen=True):
     reply: str = ""
-    messages: tuple[Message, ...] = ()
     error: str = ""  # with a destination, the question to put to the user
     destination: str = ""
 
@@ -24,10 +23,6 @@ def send(home: Home, text: str, language: str, agree: str = "") -> Answer:
     # Text that was not UTF-8 holds surrogates, which JSON can't.
     body = {"text": text.encode(errors="replace").decode(), "lang": language, "agree": agree}
     return _call(home, "POST", msgspec.json.encode(body))
-
-
-def messages(home: Home) -> tuple[Message, ...]:
-    return _call(home, "GET").messages
 
 
 def clear(home: Home) -> None:

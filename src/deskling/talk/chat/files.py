@@ -20,6 +20,10 @@ class Stored(Struct, frozen=True):
 S = TypeVar("S", bound=Stored)
 
 
+class Damaged(Failure):
+    pass
+
+
 def load(path: Path, kind: type[S]) -> S:
     try:
         text = path.read_text(encoding="utf-8-sig")
@@ -29,7 +33,7 @@ def load(path: Path, kind: type[S]) -> S:
     except FileNotFoundError:
         return kind()
     except (OSError, ValueError, RecursionError) as error:
-        raise Failure(
+        raise Damaged(
             marked("{path} can't be read: {reason}. Correct it or delete it."), path=path, reason=error
         ) from error
 
@@ -41,7 +45,6 @@ def save(path: Path, stored: Stored | None) -> None:
             path.unlink(missing_ok=True)
         else:
             write_atomically(path, msgspec.json.encode(stored))
-            path.chmod(0o600)
     except OSError as error:
         raise Failure(
             marked("{path} can't be written: {reason}."), path=path, reason=error.strerror

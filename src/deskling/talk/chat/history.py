@@ -1,6 +1,7 @@
 """What the user and the pet have said to each other."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from deskling.home import Home
 from deskling.talk.chat import files
@@ -24,6 +25,8 @@ def add(home: Home, *messages: Message) -> None:
 
 
 def clear(home: Home) -> None:
+    with suppress(files.Damaged):
+        load(home)  # a newer version's file is refused
     files.save(home.data / FILE, None)
 
 

@@ -4,13 +4,16 @@ import json
 
 from deskling.core.buddy.record import Buddy
 from deskling.core.persona import Persona
+from deskling.core.schema import LANGUAGES
 from deskling.core.text import one_line
-from deskling.core.words import tr
+from deskling.core.words import Language, tr
+from deskling.talk import languages
 from deskling.talk.chat.knowledge import Knowledge
 
 
-def system(buddy: Buddy | None, persona: Persona, known: Knowledge) -> str:
-    character = tr(persona.about) if persona.about else buddy.personality if buddy else ""
+def system(buddy: Buddy | None, persona: Persona, known: Knowledge, language: Language) -> str:
+    about = persona.about or (buddy.personality if buddy else "")
+    character = languages.catalogue(language).get(about, about)  # not `tr`: a pack's text may hold a `|`
     facts = {
         "sessions": known.doing(),
         "waiting": known.waiting(),
@@ -24,8 +27,9 @@ def system(buddy: Buddy | None, persona: Persona, known: Knowledge) -> str:
         ),
         character and tr("Your character: {character}", character=one_line(character, 600)),
         tr(
-            "Stay in character. Reply in English unless the user writes in another language, "
-            "in one to three short sentences of plain text."
+            "Stay in character. Reply in {language} unless the user writes in another language, "
+            "in one to three short sentences of plain text.",
+            language=LANGUAGES[language],
         ),
         tr("You have no tools. You can't approve, deny, run or change anything, so never say that you did."),
         tr(

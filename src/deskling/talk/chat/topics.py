@@ -1,0 +1,48 @@
+"""What a message is about, judged by the words in `topics.toml`."""
+
+import re
+import unicodedata
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from deskling.core.words import Language
+
+_LETTER = r"[a-z0-9\u0900-\u0963]"  # of the scripts that put spaces between words
+
+
+def topic(text: str) -> str | None:
+    text = folded(text)
+    heard = [(name, phrase) for name, phrase in _phrases() if says(text, phrase)]
+    # "Well done" is not a question about what is done.
+    whole = (
+        name for name, phrase in heard if not any(phrase != more and says(more, phrase) for _, more in heard)
+    )
+    return next(whole, None)
+
+
+def says(text: str, phrase: str) -> bool:
+    """Both are folded."""
+    if not phrase or phrase not in text:
+        return False
+    before = f"(?<!{_LETTER})" if re.match(_LETTER, phrase[0]) else ""
+    after = f"(?!{_LETTER})" if re.match(_LETTER, phrase[-1]) else ""
+    return bool(re.search(before + re.escape(phrase) + after, text))
+
+
+def folded(text: str) -> str:
+    """As it is typed in a hurry: with no capitals, accents, nuktas or curly apostrophes."""
+    bare = re.sub(r"[\u0300-\u036f\u093c]", "", unicodedata.normalize("NFKD", text.casefold()))
+    return " ".join(bare.replace("\u2019", "'").split())
+
+
+@cache
+def _phrases() -> list[tuple[str, str]]:
+    content = Path(__file__).with_suffix(".toml").read_bytes()
+    topics = msgspec.toml.decode(content, type=dict[str, dict[Language, str]])
+    return [
+        (name, folded(phrase))
+        for name, by_language in topics.items()
+        for phrase in ",".join(by_language.values()).split(",")
+    ]
