@@ -177,8 +177,9 @@ class Stage(QObject):
         self._present_card(colours)
         card = [self.dealer.card.box] if self.dealer.card else []
         self.escort.present(scene, card + ([self.roster.box] if scene.outline.listed else []), self._covered)
-        self.speech.present(scene, colours, card, self._anchor, self._covered)
-        self.chat.present(scene, colours, card)
+        self.speech.present(scene, colours, card + self.chat.in_use, self._anchor, self._covered)
+        panels = (*self.speech.bubbles.values(), self.speech.hint, self.roster, self.picker)
+        self.chat.present(scene, colours, card + [p.box for p in panels if p and p.isVisible()])
         self.effects.present(scene, card)
         self.voice.present(scene, self._showing)
         if self.picker:

@@ -49,7 +49,15 @@ def button(text: str, role: str, pressed: Callable[[], object]) -> QPushButton:
 class TextBox(QPlainTextEdit):
     """All of a text, however long: it wraps, and past `most_lines` it scrolls."""
 
-    def __init__(self, text: str, width: int, most_lines: int, role: str = "", mono: bool = False) -> None:
+    def __init__(
+        self,
+        text: str,
+        width: int,
+        most_lines: int,
+        role: str = "",
+        mono: bool = False,
+        spelled_out: bool = True,
+    ) -> None:
         super().__init__()
         self.setObjectName(role)
         self.setReadOnly(True)
@@ -66,7 +74,7 @@ class TextBox(QPlainTextEdit):
             option.setTextDirection(Qt.LayoutDirection.LeftToRight)
         self.document().setDefaultTextOption(option)
         self.document().setDocumentMargin(0)
-        shown = folded(visible(text))
+        shown = folded(visible(text) if spelled_out else text)
         self.setPlainText(shown)
 
         padding = 2 * WELL_PADDING if role == "well" else 0
