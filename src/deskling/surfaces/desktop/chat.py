@@ -110,6 +110,8 @@ class Chat(QObject):
         QTimer.singleShot(0, self, self._refresh)  # after `entered`, so that the panel does not blink
 
     def _send(self, agree: str) -> None:
+        if self.editor:  # a button was pressed with the text still open
+            self.editor.close()
         if text := self.panel.field.text().strip():
             self._tell(Note("waiting"))
             asked = (text, self._scene.outline.language, agree)
@@ -189,14 +191,13 @@ class Chat(QObject):
         size, screen = self.panel.box, places.screen_for(anchor, screen_boxes())
         screen = Box(screen.x + EDGE, screen.y + EDGE, screen.width - 2 * EDGE, screen.height - 2 * EDGE)
         taken = [*self._avoid, *map(self._floor.home, self._pets.values())]
+        if self._placed and self._placed[0] == anchor and (self.editor or self.note or self._inside):
+            was = self._placed[1]  # the field stays under the pointer as the panel grows
+            x = was.x if was.x >= anchor.right else was.right - size.width
+            return places.settle(size.at(x, was.bottom - size.height), taken, [screen])
         low = anchor.bottom - size.height
         above = (anchor.x + (anchor.width - size.width) // 2, anchor.y - size.height)
         corners = [(anchor.x - size.width, low), (anchor.right, low), above]
-        if self._placed and self._placed[0] == anchor and (self.editor or self.note or self._inside):
-            was = self._placed[1]  # the field stays under the pointer as the panel grows
-            corners.insert(
-                0, (was.x if was.x >= anchor.right else was.right - size.width, was.bottom - size.height)
-            )
         boxes = [size.at(x, y).within(screen) for x, y in corners]
         free = (box for box in boxes if not any(box.overlap(other) for other in taken))
         return next(free, None) or places.settle(boxes[-1], taken, [screen])

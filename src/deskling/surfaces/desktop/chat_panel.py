@@ -1,4 +1,4 @@
-"""The chat's sheet: a field to click, and above it the reply, the wait, a failure or the question of consent."""
+"""The chat's sheet: a field to click, under the reply, the wait, a failure or the question of consent."""
 
 from typing import Literal
 
