@@ -14,7 +14,7 @@ class Call(NamedTuple):
 
 
 class Endpoint(ThreadingHTTPServer):
-    """Each call takes the next of `replies`: a text, or a status and a body. It waits while `gate` is clear."""
+    """Each call takes the next of `replies`: a text, or a status and a body. A clear `gate` holds it."""
 
     daemon_threads = True
 

@@ -15,6 +15,8 @@ def one_shot(system: str, model: str) -> OneShot:
     settings = {"agent": {AGENT: agent}, "share": "disabled", "snapshot": False}
     arguments = ("run", "--pure", "--title", "chat", "--agent", AGENT, "--format", "json")
     environment = {"OPENCODE_DB": ":memory:", "OPENCODE_CONFIG_CONTENT": json.dumps(settings)}
+    # It would look for settings in the folders above, and anyone can write to /tmp.
+    environment["OPENCODE_DISABLE_PROJECT_CONFIG"] = "1"
     return OneShot((*arguments, f"--model={model}") if model else arguments, _read, environment)
 
 
