@@ -9,14 +9,17 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from deskling.config import Stale
+from deskling.core.words import speaking, worded
 from deskling.errors import DesklingError
-from deskling.hub.browsers import ROUTES, Browsers, Forbidden, Visitor
+from deskling.hub.browsers import ROUTES, Browsers, Forbidden, Visitor, listed
 from deskling.hub.hub import Hub, NotOpen
 from deskling.hub.ration import TooOften
+from deskling.talk import languages
 
 LARGEST_BODY = 32 * 1024 * 1024
 OVERLAY_ROUTES = ("/v1/overlay/", "/v1/clips/", "/v1/badges/", "/v1/announce")
 TOO_LARGE = "The body is over 32 MiB."
+STATUSES = {Forbidden: 403, NotOpen: 409, Stale: 409, TooOften: 429}
 KEY_PROTOCOL = "key."  # a browser's WebSocket can send no header but its subprotocols
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' blob:; "
@@ -81,14 +84,10 @@ def guard(hub: Hub, browsers: Browsers, token: str, hook_token: str, overlay_tok
             return refusal(413, TOO_LARGE)
         except web.HTTPError as error:
             return refusal(error.status, error.reason)
-        except Forbidden as error:
-            return refusal(403, str(error))
-        except TooOften as error:
-            return refusal(429, str(error))
-        except (NotOpen, Stale) as error:
-            return refusal(409, str(error))
         except DesklingError as error:
-            return refusal(400, str(error))
+            status = next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 400)
+            with speaking(languages.catalogue(hub.language(request.query.get("lang", "")))):
+                return refusal(status, worded(error))
 
     return middleware
 
@@ -128,7 +127,7 @@ def _foreign(request: web.Request, allowed_hosts: tuple[str, ...]) -> str | None
             return "Pages of another origin may not use the hub."
     except ValueError:
         return "The Host or Origin header is malformed."
-    if not _loopback(name) and not {name, host} & {allowed.lower() for allowed in allowed_hosts}:
+    if not _loopback(name) and not listed(host, allowed_hosts):
         return "This host name is neither loopback nor in `allowed_hosts`."
     if request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none") and not _opens_page(
         request

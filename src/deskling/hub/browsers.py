@@ -4,20 +4,22 @@ A cookie would go to every port of localhost, so a page keeps a key in its own o
 """
 
 import hashlib
+import re
 import secrets
 import time
-from typing import Literal
+from contextlib import suppress
 
 import msgspec
 from msgspec import Struct
 
 from deskling.core import commands as c
 from deskling.core import events as e
-from deskling.core.words import tr
+from deskling.core.words import phrase
 from deskling.errors import DesklingError
 from deskling.far.disk import write_atomically
 from deskling.hub.hub import Hub
 
+VERSION = 1
 TICKET_SECONDS = 120
 KEY_SECONDS = 30 * 86_400
 MOST = 50
@@ -37,12 +39,21 @@ class Forbidden(DesklingError):
 
 class Grant(Struct, frozen=True):
     expires: float
-    host: str = ""  # the entry of `allowed_hosts` that it is for; empty for loopback
+    host: str = ""  # the name in `allowed_hosts` that it is for; empty for loopback
 
 
-class _Stored(Struct):
-    version: Literal[1]
+class _Versioned(Struct):
+    version: int
+
+
+class _Stored(_Versioned):
     keys: dict[str, Grant]  # by SHA-256
+
+
+def listed(host: str, allowed_hosts: tuple[str, ...]) -> bool:
+    """An entry without a port stands for every port."""
+    name = re.sub(r":\d+$", "", host).strip("[]")
+    return bool({name.lower(), host.lower()} & set(map(str.lower, allowed_hosts)))
 
 
 def _digest(secret: str) -> str:
@@ -58,12 +69,21 @@ class Browsers:
     def __init__(self, hub: Hub) -> None:
         self._hub, self._file = hub, hub.home.data / "browsers.json"
         self._tickets: dict[str, Grant] = {}
+        self._keys: dict[str, Grant] = {}
+        with suppress(DesklingError):  # it is told to whoever asks for a link
+            self._keys = self._stored()
+
+    def _stored(self) -> dict[str, Grant]:
         try:
-            self._keys = msgspec.json.decode(self._file.read_bytes(), type=_Stored).keys
-        except (OSError, ValueError):
-            self._keys = {}  # nothing is lost that `deskling web` does not give back
+            content = self._file.read_bytes()
+            if msgspec.json.decode(content, type=_Versioned).version > VERSION:
+                raise DesklingError(f"{self._file} is from a newer Deskling. Upgrade this one, or delete it.")
+            return msgspec.json.decode(content, type=_Stored).keys
+        except (OSError, ValueError, RecursionError):
+            return {}  # nothing is lost that `deskling web` does not give back
 
     def ticket(self, host: str) -> str:
+        self._stored()
         if not self._answers_to(host):
             raise DesklingError(
                 f"{host[:100]!r} is not in `allowed_hosts`. Put a TLS proxy or tunnel of that name in front "
@@ -95,14 +115,15 @@ class Browsers:
         return ended
 
     def _answers_to(self, host: str) -> bool:
-        return not host or host.lower() in map(str.lower, self._hub.world.settings.allowed_hosts)
+        return not host or listed(host, self._hub.world.settings.allowed_hosts)
 
     def _keep(self, keys: dict[str, Grant]) -> None:
+        self._stored()
         self._keys = keys
         for wake in self._hub.listeners:  # each stream then checks its key
             wake()
         try:
-            write_atomically(self._file, msgspec.json.encode(_Stored(1, keys)))
+            write_atomically(self._file, msgspec.json.encode(_Stored(VERSION, keys)))
         except OSError as error:
             raise DesklingError(f"{self._file} can't be written: {error.strerror}.") from error
 
@@ -125,4 +146,4 @@ class Visitor(Struct, frozen=True):
         if not self.signed_in or not isinstance(command, COMMANDS):
             raise Forbidden("A browser may not send that command.")
         if isinstance(command, c.Configure) and not self.may_set(command.key):
-            raise Forbidden(tr("This can only be changed on the computer that Deskling runs on."))
+            raise Forbidden(phrase("This can only be changed on the computer that Deskling runs on."))

@@ -1,5 +1,6 @@
 """The web page's files, and what it needs beside the stream."""
 
+import re
 from pathlib import Path
 
 from aiohttp import web
@@ -39,9 +40,8 @@ def routes(hub: Hub) -> list[web.RouteDef]:
 
     async def command(request: web.Request) -> web.Response:
         wanted = decode(await request.read(), Command)
-        with speaking(languages.catalogue(language(request))):
-            if visitor := visitor_of(request):
-                visitor.check(wanted)
+        if visitor := visitor_of(request):
+            visitor.check(wanted)
         hub.obey(wanted, SURFACE)
         return json_response({"ok": True})
 
@@ -50,7 +50,8 @@ def routes(hub: Hub) -> list[web.RouteDef]:
             return json_response({"groups": _groups(visitor_of(request))})
 
     async def buddy(request: web.Request) -> web.Response:
-        return json_response({"buddy": _card(hub)})
+        with speaking(languages.catalogue(language(request))):
+            return json_response({"buddy": _card(hub)})
 
     return [
         web.get("/", file),
@@ -68,6 +69,7 @@ def _groups(visitor: Visitor | None) -> list[dict[str, object]]:
             "title": tr(entry.title),
             "description": tr(entry.description),
             "choices": [(choice, schema.choice_title(choice)) for choice in entry.choices],
+            "example": next(iter(re.findall('such as "(.+?)"', entry.expected)), ""),
             "locked": visitor is not None and not visitor.may_set(entry.key),
         }
 
@@ -84,8 +86,9 @@ def _card(hub: Hub) -> dict[str, object] | None:
         return None
     traits = buddy.traits
     return {
-        **{name: getattr(buddy, name) for name in ("name", "personality", "hatched", "muted")},
+        **{name: getattr(buddy, name) for name in ("name", "hatched", "muted")},
         **{name: getattr(traits, name) for name in ("species", "rarity", "stars", "shiny", "stats", "look")},
+        "personality": buddy.described,
         "colour": RARITY_COLOURS[traits.rarity],
         "level": level(earned),
         "earned": earned % TOKENS_A_LEVEL,

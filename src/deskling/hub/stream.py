@@ -18,6 +18,7 @@ from deskling.hub.browsers import SURFACE, Visitor
 from deskling.hub.hub import API, Hub
 
 HEARTBEAT = 20.0
+BEAT = 10.0  # a page can't see pings, so it gets a message this often, if only an empty one
 PROTOCOL = "deskling"  # a browser that offers its key as a subprotocol needs to have one chosen
 LARGEST_COMMAND = 1024 * 1024
 
@@ -69,14 +70,14 @@ class Streams:
         await _send(socket, Snapshot(sent.sessions, sent.requests, sent.pets, sent.outline))
         while True:
             with suppress(TimeoutError):
-                async with asyncio.timeout(lasts):
+                async with asyncio.timeout(min(lasts, BEAT) if visitor else lasts):
                     await changed.wait()
             changed.clear()
             if visitor and not visitor.signed_in:
                 await socket.close()
                 return
             old, (sent, lasts) = sent, self._hub.scene_in(self._hub.language(wanted))
-            if (message := changes.between(old, sent)) != Changes():
+            if (message := changes.between(old, sent)) != Changes() or visitor:
                 await _send(socket, message)
 
     async def _obey(

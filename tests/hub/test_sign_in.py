@@ -1,0 +1,127 @@
+"""How a browser gets its key, and what the key opens."""
+
+import json
+import stat
+import sys
+
+import pytest
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
+
+from tests.rig import page
+from tests.rig.hub import bash, deskling
+
+NOBODY = {"Authorization": ""}
+PHONE = "pets.example.test"
+
+
+def bearing(key, **more):
+    return {"Authorization": f"Bearer {key}", **more}
+
+
+def opens(hub, key):
+    return hub.http("GET", "/v1/page/key", None, bearing(key))[0] == 200
+
+
+def sign_in(hub, link):
+    return hub.http("POST", "/sign-in", {"ticket": link.strip().partition("#ticket=")[2]}, NOBODY)
+
+
+def file(hub):
+    return hub.home.data / "browsers.json"
+
+
+def test_a_link_gives_one_key_which_is_kept_hashed_and_outlasts_the_hub(hub):
+    link, unused = deskling("web", "--print").stdout, page.link(hub)
+    assert link.startswith(f"http://127.0.0.1:{hub.port}/#ticket=") and link.count("\n") == 1
+    assert not opens(hub, link.strip().partition("=")[2])
+    key = sign_in(hub, link)[1]["key"]
+    assert sign_in(hub, link)[0] == 401
+    assert key not in file(hub).read_text() + hub.log()
+    assert sys.platform == "win32" or stat.S_IMODE(file(hub).stat().st_mode) == 0o600
+    hub.kill()
+    hub.start()
+    assert opens(hub, key) and sign_in(hub, unused)[0] == 401
+
+
+def test_links_and_keys_expire(monkeypatch):
+    from types import SimpleNamespace
+
+    from deskling.home import Home
+    from deskling.hub import browsers
+
+    clock = SimpleNamespace(time=lambda: now)
+    monkeypatch.setattr(browsers, "time", clock)
+    known, now = browsers.Browsers(SimpleNamespace(home=Home.find(), listeners=[])), 0
+    early, late = known.ticket(""), known.ticket("")
+    now = 119
+    key = known.exchange(early)
+    now = 120
+    assert known.exchange(late) is None
+    now = 30 * 86_400
+    assert known.grant(key)
+    now += 119
+    assert known.grant(key) is None
+
+
+def test_a_bad_ticket_is_refused(hub):
+    for body, status in ((b"", 400), (b"[", 400), ({"ticket": 1}, 400), ({"ticket": "x" * 2000}, 400)):
+        assert hub.http("POST", "/sign-in", body, NOBODY)[0] == status
+    assert hub.http("POST", "/sign-in", {"ticket": ""}, NOBODY)[0] == 401
+    for token in (hub.home.hook_token, hub.home.overlay_token):
+        assert hub.http("POST", "/v1/browsers/link", {}, bearing(token.read_text().strip()))[0] == 403
+
+
+def test_a_key_opens_only_what_the_page_needs(hub):
+    key = bearing(page.key(hub))
+    for method, path in (("POST", "/v1/browsers/link"), ("POST", "/v1/commands"), ("GET", "/v1/why")):
+        assert hub.http(method, path, {}, key)[0] == 403
+    assert hub.http("POST", "/v1/hooks/claude", bash(), key)[0] == 403
+    assert hub.http("POST", "/v1/page/commands", {"type": "Quit"}, key)[0] == 403
+    assert hub.http("POST", "/v1/page/commands", {"type": "Petted"}, key)[0] == 200
+    for path in ("/v1/page/settings", "/v1/page/buddy", "/v1/recap", "/v1/chat", "/v1/stream"):
+        assert hub.http("GET", path, None, NOBODY)[0] == 401
+    for path in ("/web/../../config.py", "/web/%2e%2e/link.py", "/web/page"):
+        assert hub.http("GET", path, None, NOBODY)[0] == 404
+
+
+def test_signing_out_ends_every_key_link_and_stream(hub):
+    key, other, link = page.key(hub), page.key(hub), page.link(hub)
+    url = f"ws://127.0.0.1:{hub.port}/v1/stream"
+    with connect(url, subprotocols=["deskling", f"key.{key}"], proxy=None) as stream:
+        assert json.loads(stream.recv())["type"] == "snapshot"
+        assert deskling("web", "--sign-out").stdout == "Signed 2 browsers out.\n"
+        with pytest.raises(ConnectionClosed):
+            while True:
+                stream.recv(30)
+    assert not opens(hub, key) and not opens(hub, other) and sign_in(hub, link)[0] == 401
+
+
+def test_another_device_needs_a_listed_name_and_cannot_widen_access(hub):
+    assert "not in `allowed_hosts`" in deskling("web", "--host", PHONE, check=False).stderr
+    hub.configure(allowed_hosts=[PHONE])
+    *code, link = deskling("web", "--host", f"https://{PHONE.upper()}:8443/").stdout.splitlines()
+    assert link.startswith(f"https://{PHONE}:8443/#ticket=") and len(code) > 15 and "█" in code[2]
+    key = sign_in(hub, link)[1]["key"]
+
+    def configure(name, value, **headers):
+        body = {"type": "Configure", "key": name, "value": value}
+        return hub.http("POST", "/v1/page/commands", body, bearing(key, **headers))[0]
+
+    proxied = {"Host": f"{PHONE}:8443", "Origin": f"https://{PHONE}:8443"}
+    assert configure("size", 96, **proxied) == 200
+    assert configure("allowed_hosts", ["other.test"], **proxied) == 403
+    assert configure("chat_url", "https://other.test") == 403
+    hub.configure(allowed_hosts=[])
+    assert not opens(hub, key)
+
+
+def test_a_newer_file_is_left_alone_and_a_damaged_one_only_signs_out(hub):
+    hub.kill()
+    file(hub).write_text(newer := '{"version": 2, "keys": []}')
+    hub.start()
+    for option in ("--print", "--sign-out"):
+        assert "newer Deskling" in deskling("web", option, check=False).stderr
+    assert file(hub).read_text() == newer
+    file(hub).write_text("{")
+    assert opens(hub, page.key(hub))
