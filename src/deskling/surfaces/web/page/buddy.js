@@ -24,7 +24,7 @@ function portrait(buddy, sprite, looks) {
     h("p.personality", buddy.personality),
     h(".stats", Object.entries(buddy.stats).map(([stat, value]) => meter(stats[stat], value, 100, `${value}`))),
     h(".stats", meter(tr("Level {level}", buddy), buddy.earned, buddy.needed, "")),
-    h("small", tr("{count} tokens to the next level", { count: number(buddy.needed - buddy.earned) }), " · ", tr("Hatched {date}", { date: day(buddy.hatched) })),
+    h("small", tr("{n} tokens to the next level", { n: number(buddy.needed - buddy.earned) }), h("br"), tr("Hatched {day}", { day: day(buddy.hatched) })),
     h(".choices",
       button(tr("Give a pat"), "primary", () => send("Petted")),
       button(buddy.muted ? tr("Unmute") : tr("Mute"), "", () => send("Mute", { muted: !buddy.muted }), { id: "buddy-mute" })),
@@ -33,6 +33,7 @@ function portrait(buddy, sprite, looks) {
 
 export function buddyView() {
   let scene, buddy;
+  let visits = 0;
   const sprite = makeSprite();
   const node = h(".panel");
   const draw = onChange((shown, settings) => sprite.show(shown, settings));
@@ -43,9 +44,11 @@ export function buddyView() {
   }
 
   const build = onChange(() => {
-    const focused = document.activeElement.id;
+    const { id, value } = document.activeElement;
     fill(node, buddy ? portrait(buddy, sprite, scene.outline.looks) : egg());
-    document.getElementById(focused)?.focus();
+    const focused = document.getElementById(id);
+    focused?.focus();
+    if (focused && id === "buddy-name") focused.value = value;
   });
   const load = onChange(() => call("GET", "/v1/page/buddy").then((told) => {
     buddy = told.buddy;
@@ -55,9 +58,9 @@ export function buddyView() {
 
   function update(latest) {
     scene = latest;
-    load(scene.outline.hatched, Object.values(scene.sessions).map((s) => s.unread));
+    load(visits, scene.outline.hatched, Object.values(scene.sessions).map((s) => s.unread));
     pose();
   }
 
-  return { node, update };
+  return { node, update, lost: () => visits++ };
 }

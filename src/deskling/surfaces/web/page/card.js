@@ -17,7 +17,7 @@ export function heading({ subagent, tool, kind }) {
   return subagent ? tr("A subagent wants to use {tool}", { tool }) : tr("The agent wants to use {tool}", { tool });
 }
 
-const onEnter = (action) => (event) => event.key === "Enter" && !event.isComposing && action();
+const onEnter = (action) => (event) => event.key === "Enter" && !event.isComposing && action(event);
 
 /** The whole of it, with no scroll box of its own: the way to the buttons leads past every line. */
 function content({ card, warnings }, asked) {
@@ -55,7 +55,8 @@ export function card(request, veiled, reveal) {
   const { kind, answerable } = request;
   const row = h(".choices");
   const safety = guard(row, refresh);
-  const guarded = (action) => () => !safety.moved() && safety.armed && action();
+  // A key that is held down, or the second half of a double click, was meant for something else too.
+  const guarded = (action) => (event) => !safety.moved() && safety.armed && !event.repeat && event.detail < 2 && action();
   const decide = (decision) => {
     safety.disarm();
     send("Decide", { request: request.id, decision });
@@ -65,7 +66,7 @@ export function card(request, veiled, reveal) {
   const asked = questions(request.card.questions, answerable, refresh, onEnter(approve));
   const hint = kind === "plan" ? tr("What should change? (optional)") : tr("Reason, if you deny (optional)");
   const reason = h("input", { placeholder: hint, "aria-label": hint, maxlength: 10000, autocomplete: "off", onkeydown: onEnter(deny) });
-  const [yes, no] = { plan: [tr("Approve"), tr("Keep planning")], question: [tr("Answer"), tr("Decline")] }[kind] ?? [tr("Allow"), tr("Deny")];
+  const [yes, no] = { plan: [tr("Approve"), tr("Keep planning")], question: [tr("verb|Answer"), tr("Decline")] }[kind] ?? [tr("Allow"), tr("Deny")];
   const allow = button(yes, "allow", approve);
   const rule = request.card.always;
 
@@ -75,14 +76,14 @@ export function card(request, veiled, reveal) {
   }
 
   const node = h("article.card", { id: `request-${request.id}`, tabindex: -1, "aria-label": `${request.label}: ${heading(request)}` },
-    h("h3", request.label), h("p.faint", visible(heading(request))));
+    h("h3", { dir: "auto" }, request.label), h("p.faint", visible(heading(request))));
   if (veiled) {
     row.append(button(tr("Show"), "", guarded(reveal)));
     node.append(h(".content", h(".well", tr("Hidden by the privacy switch."))), row);
   } else if (answerable) {
-    const always = rule ? [button(tr("Always"), "", guarded(() => decide({ decision: "allow", always: true })))] : [];
+    const always = rule ? [button(tr("allow|Always"), "", guarded(() => decide({ decision: "allow", always: true })))] : [];
     row.append(button(no, "deny", deny), ...always, allow);
-    node.append(h(".content", content(request, asked), kind !== "question" && reason, rule && h("p.faint", visible(tr("Always allows {rule}.", { rule })))), row);
+    node.append(h(".content", content(request, asked), kind !== "question" && reason, rule && h("p.faint", visible(tr("Always allows {what}.", { what: rule })))), row);
   } else {
     node.append(h(".content", content(request, asked), h("p.faint", tr("Answer this one in its terminal."))));
   }

@@ -1,26 +1,26 @@
 // Talking with the buddy.
 import { button, fill, h, onChange, write } from "./dom.js";
 import { call } from "./hub.js";
+import { announce } from "./notices.js";
 import { speak } from "./voice.js";
 import { asked, tr } from "./words.js";
 
-const LONGEST_SPOKEN = 300;
 let draft = ""; // it outlasts a change of language
 
 export function chat() {
   let settings, busy;
   const input = h("input", { id: "chat-input", autocomplete: "off", enterkeyhint: "send", oninput: () => (draft = input.value) });
   input.value = draft;
-  const log = h(".log", { role: "log", tabindex: 0, "aria-label": tr("Chat history") });
-  const [problem, consent, destination] = [h("p.alarm", { role: "alert" }), h(".consent"), h("span.faint")];
+  const log = h(".log", { role: "log", "aria-live": "off", tabindex: 0, "aria-label": tr("Chat history") });
+  const [problem, consent, destination] = [h("p.alarm", { role: "alert" }), h("div"), h("span.faint")];
   const history = h(".history", { hidden: true }, log, h(".foot", destination,
-    button(tr("Clear history"), "quiet", () => call("DELETE", "/v1/chat").then(() => fill(log)).catch(fail)),
-    button(tr("Close"), "quiet", () => open(false))));
+    button(tr("Clear history"), "quiet", () => confirm(tr("Delete the whole chat history?"), tr("Clear history"), clear))));
   const opener = button(tr("History"), "quiet", () => open(history.hidden), { "aria-expanded": "false" });
   const form = h("form", { onsubmit: (event) => (event.preventDefault(), ask()) }, input, h("button.primary", tr("Send")), opener);
-  const node = h(".chat", form, problem, consent, history);
+  const node = h(".chat", { "data-hint": tr("Chat…") }, form, problem, consent, history);
 
   const fail = (error) => write(problem, error.message);
+  const clear = () => call("DELETE", "/v1/chat").then(() => fill(log), fail);
   const line = ({ role, text }) =>
     h(role === "user" ? "p.mine" : "p.theirs", { dir: "auto" }, h("span.unseen", role === "user" ? tr("You:") : tr("Your buddy:"), " "), text);
 
@@ -32,7 +32,7 @@ export function chat() {
   async function open(wanted) {
     history.hidden = !wanted;
     opener.ariaExpanded = `${wanted}`;
-    if (!wanted) return;
+    if (!wanted) return [consent, log].forEach((part) => fill(part));
     const told = await call("GET", "/v1/chat").catch(fail);
     if (!told) return;
     write(destination, told.destination ? tr("Answers come from {destination}.", told) : tr("No model: nothing leaves this computer."));
@@ -41,14 +41,14 @@ export function chat() {
     if (!settings.privacy) add(...told.messages.map(line));
   }
 
-  function askConsent({ error, destination }) {
+  function confirm(question, yes, action) {
     const answer = (agreed) => () => {
       fill(consent);
       input.focus();
-      if (agreed) ask(destination);
+      if (agreed) action();
     };
     const no = button(tr("Not now"), "", answer(false));
-    fill(consent, h(".ask", { role: "alertdialog", "aria-labelledby": "consent" }, h("p", { id: "consent" }, error), h(".choices", no, button(tr("Yes, send it"), "primary", answer(true)))));
+    fill(consent, h(".ask", { role: "alertdialog", "aria-labelledby": "consent" }, h("p", { id: "consent" }, question), h(".choices", no, button(yes, "primary", answer(true)))));
     no.focus();
   }
 
@@ -59,17 +59,18 @@ export function chat() {
     write(problem, "");
     fill(consent);
     if (history.hidden) await open(true);
-    const pending = [line({ role: "user", text }), h("p.theirs.pending", { "aria-label": tr("Thinking…") }, "…")];
+    const pending = [line({ role: "user", text }), h("p.theirs.pending", tr("Thinking…"))];
     add(...pending);
     try {
       const { reply } = await call("POST", "/v1/chat", { text, lang: asked, agree });
       draft = input.value = "";
       pending[1].remove();
       add(line({ role: "pet", text: reply }));
-      speak({ text: [...reply].slice(0, LONGEST_SPOKEN).join(""), mood: "talk", pet: "buddy" }, settings);
+      announce(reply); // the log is not live, or opening it would read all of it out
+      speak({ text: reply, mood: "talk", pet: "buddy" }, settings);
     } catch (error) {
       pending.forEach((part) => part.remove());
-      if (error.status === 428) askConsent(error.told);
+      if (error.status === 428) confirm(error.message, tr("Yes, send it"), () => ask(error.told.destination));
       else fail(error);
     }
     busy = input.readOnly = false;

@@ -2,6 +2,7 @@
 import { perform } from "../pet/effects.js";
 import { chat } from "./chat.js";
 import { button, h, keyed, onChange, write } from "./dom.js";
+import { uncover } from "./guard.js";
 import { send } from "./hub.js";
 import { pickLook } from "./looks.js";
 import { announce } from "./notices.js";
@@ -14,8 +15,8 @@ const HOUR = 3600;
 let said, played;
 
 function toys(chosen, scene) {
-  const tricks = { dance: tr("Dance"), confetti: tr("Confetti"), cloud: tr("Cloud"), ink: tr("Ink"), fog: tr("Fog"), bomb: tr("Bomb") };
-  const menu = h(".tricks", { popover: true, id: "tricks", role: "group", "aria-label": tr("Tricks") },
+  const tricks = { dance: tr("Stage dance"), confetti: tr("Confetti"), cloud: tr("Cloud"), ink: tr("Ink"), fog: tr("Fog"), bomb: tr("Bomb") };
+  const menu = h(".tricks", { popover: true, id: "tricks", role: "group", "aria-label": tr("Tricks"), ontoggle: uncover },
     Object.entries(tricks).map(([effect, title]) => button(title, "", () => {
       menu.hidePopover();
       send("Performed", { effect, pet: chosen().id });
@@ -26,13 +27,13 @@ function toys(chosen, scene) {
     menu.style.setProperty("--y", `${box.bottom + scrollY}px`);
   }, { popovertarget: "tricks" });
   return h(".toys",
-    button(tr("Change look"), "quiet", () => pickLook(chosen(), scene().outline.looks)),
+    button(tr("Change look…"), "quiet", () => pickLook(chosen(), scene().outline.looks)),
     opener, menu,
     button(tr("Hide for an hour"), "quiet", () => send("Hidden", { seconds: HOUR })));
 }
 
 export function desk() {
-  let scene, chosen, stop;
+  let scene, chosen, stop, parts;
   const shelf = h("ul.shelf");
   const pets = keyed(shelf, () => pet((id) => {
     chosen = id;
@@ -47,7 +48,10 @@ export function desk() {
   const node = h("section.desk", { "aria-label": tr("Pets") }, h(".room", bubble, shelf, away), bar, talk.node);
   const loose = onChange((text) => write(bubble, text));
 
-  function play({ effect, settings }, parts) {
+  const settle = () => parts?.forEach((part) => part.settle());
+  new ResizeObserver(settle).observe(shelf);
+
+  function play({ effect, settings }) {
     if (effect?.at === played) return;
     stop?.();
     played = effect?.at;
@@ -62,11 +66,14 @@ export function desk() {
     const views = Object.entries(scene.pets);
     if (!scene.pets[chosen]) chosen = views[0]?.[0];
     node.style.setProperty("--size", `${outline.settings.size}px`);
-    play(outline, pets(views, scene, views.length > 1 && chosen));
-    bar.hidden = !views.length;
+    node.classList.toggle("aside", Object.keys(scene.requests).length > 0);
+    parts = pets(views, scene, views.length > 1 && chosen);
+    settle();
+    play(outline);
+    bar.hidden = !views.length || outline.hidden;
     away.hidden = views.length > 0 && !outline.hidden;
     back.hidden = !outline.hidden;
-    write(why, outline.hidden ? tr("The pets are hiding. A request still shows.") : tr("The pets are out. A request still shows."));
+    write(why, outline.hidden ? tr("The pets are hiding. A request still shows.") : tr("The pets are away. A request still shows."));
     loose(speech && !scene.pets[speech.pet] ? speech.text : "");
     talk.update(scene);
     if (speech && speech.id !== said) {

@@ -49,6 +49,7 @@ export function frame(focused) {
       links[index].ariaCurrent = name === current ? "page" : null;
       // Pets speak and requests are announced whichever view is open.
       if (scene && (name === current || name === "now")) view.update(scene);
+      else view.lost?.();
     });
   }
 
@@ -75,6 +76,7 @@ export function frame(focused) {
     document.title = "Deskling";
     write(summary, "");
     explain(why);
+    document.querySelector("dialog")?.close();
     for (const view of Object.values(views)) view.lost?.();
   }
 

@@ -2,6 +2,9 @@
 
 const GUARD_MS = 600;
 
+/** For when the page brings a card under the pointer without moving it: by scrolling, or by closing what lay over it. */
+export const uncover = () => document.dispatchEvent(new Event("uncovered"));
+
 /** `anchor` is the element whose place matters. `changed()` is called when `armed` changes. */
 export function guard(anchor, changed) {
   let place, timer;

@@ -11,8 +11,8 @@ export async function signIn() {
   const ticket = new URLSearchParams(location.hash.slice(1)).get("ticket");
   if (!ticket) return true;
   history.replaceState(null, "", "/");
-  const reply = await fetch("/sign-in", { method: "POST", body: JSON.stringify({ ticket }) });
-  if (!reply.ok) return false;
+  const reply = await fetch("/sign-in", { method: "POST", body: JSON.stringify({ ticket }) }).catch(() => null);
+  if (!reply?.ok) return false;
   const fresh = (await reply.json()).key;
   const old = key();
   localStorage.setItem(STORED, fresh);
@@ -26,13 +26,13 @@ export function fetcher(path, options = {}) {
 
 /** The reply's JSON. A failure throws an Error in plain words, with `status` and the reply as `told`. */
 export async function call(method, path, body) {
-  const reply = await fetcher(path, { method, body: body && JSON.stringify(body) }).catch(() => null);
+  const reply = await fetcher(localised(path), { method, body: body && JSON.stringify(body) }).catch(() => null);
   const told = (await reply?.json().catch(() => null)) ?? {};
   if (reply?.ok) return told;
   throw Object.assign(new Error(told.error ?? tr("Deskling can't be reached.")), { status: reply?.status, told });
 }
 
-export const localised = (path) => `${path}?${new URLSearchParams({ lang: asked })}`;
-export const command = (type, fields = {}) => call("POST", localised("/v1/page/commands"), { type, ...fields });
+export const localised = (path) => `${path}${path.includes("?") ? "&" : "?"}${new URLSearchParams({ lang: asked })}`;
+export const command = (type, fields = {}) => call("POST", "/v1/page/commands", { type, ...fields });
 /** A command whose failure needs no more than a notice. */
 export const send = (type, fields) => command(type, fields).catch(complain);

@@ -1,5 +1,6 @@
 // The picker of looks.
 import { button, h } from "./dom.js";
+import { uncover } from "./guard.js";
 import { fetcher, send } from "./hub.js";
 import { tr } from "./words.js";
 
@@ -16,12 +17,13 @@ export function pickLook(pet, looks) {
   });
   const dialog = h("dialog.looks", { "aria-labelledby": "looks-title", onclose: close },
     h(".top", h("h2", { id: "looks-title" }, tr("A look for {name}", { name: pet.title })),
-      button(tr("Its own"), "", () => wear("")),
+      button(tr("look|Its own"), "", () => wear("")),
       button("✕", "quiet", () => dialog.close(), { "aria-label": tr("Close") })),
     h(".tiles", tiles.map(({ tile }) => tile)));
 
   function close() {
     dialog.remove();
+    uncover();
     addresses.forEach(URL.revokeObjectURL);
   }
 

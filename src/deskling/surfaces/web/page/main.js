@@ -6,11 +6,12 @@ import { follow } from "./stream.js";
 import { language, loadWords } from "./words.js";
 
 const app = document.getElementById("app");
-let [linkWorked] = await Promise.all([signIn(), loadWords()]);
+let [linkWorked] = await Promise.all([signIn(), loadWords().catch(() => {})]);
 let page, latest, loading;
 
 function build() {
   const focused = document.activeElement.id;
+  page?.lost("");
   page = frame(focused);
   fill(app, page.node);
 }
@@ -27,6 +28,7 @@ async function show(scene) {
 
 function lost(why) {
   latest = null;
+  if (why === "out") build(); // so that nothing private stays in the page
   page.lost(why === "out" && !linkWorked ? "spent" : why);
 }
 

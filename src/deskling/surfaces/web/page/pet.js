@@ -1,5 +1,6 @@
 // One pet: its bubble, its name, and being poked and dragged.
 import { h, onChange, write } from "./dom.js";
+import { uncover } from "./guard.js";
 import { send } from "./hub.js";
 import { sprite as makeSprite } from "./sprite.js";
 import { tr } from "./words.js";
@@ -9,6 +10,7 @@ const LONG = 100; // characters that no longer fit above a pet
 
 /** Slides a bubble along so that it stays in the room. Its tail still points at the pet. */
 function keepInside(bubble) {
+  if (!bubble.textContent) return;
   bubble.style.setProperty("--shift", "0px");
   const room = bubble.closest(".room").getBoundingClientRect();
   const box = bubble.getBoundingClientRect();
@@ -20,14 +22,13 @@ export function pet(choose) {
   let view, scene, grip, dragged;
   const sprite = makeSprite();
   const body = h("button.body", { type: "button" }, sprite);
-  const [bubble, name, status] = [h("p.bubble"), h("strong"), h("span.status")];
+  const [bubble, name, status] = [h("p.bubble", { dir: "auto" }), h("strong"), h("span.status")];
   const node = h("li.pet", bubble, body, h(".plate", name, status));
   const draw = onChange((shown, settings) => sprite.show(shown, settings));
   const say = onChange((text, thought) => {
     write(bubble, text);
     bubble.classList.toggle("thought", thought);
     bubble.classList.toggle("long", text.length > LONG);
-    if (text) keepInside(bubble);
   });
 
   function redraw() {
@@ -62,7 +63,12 @@ export function pet(choose) {
     if (dragged && event.detail) return;
     choose(view.id);
     const request = Object.values(scene.requests).find(({ key }) => view.sessions.includes(key));
-    if (request) document.getElementById(`request-${request.id}`).focus();
+    if (request) {
+      const card = document.getElementById(`request-${request.id}`);
+      card.focus({ preventScroll: true });
+      card.scrollIntoView({ block: card.offsetHeight > innerHeight / 2 ? "start" : "nearest" });
+      uncover();
+    } else if (view.waiting) send("Seen", { session: view.sessions[0] });
     else send("Poked", { pet: view.id });
   };
 
@@ -79,5 +85,5 @@ export function pet(choose) {
     redraw();
   }
 
-  return { node, update, sprite };
+  return { node, update, sprite, settle: () => keepInside(bubble) };
 }

@@ -1,6 +1,6 @@
 // Who needs the user: requests, then unread results, then everyone else.
 import { card, heading } from "./card.js";
-import { h, keyed } from "./dom.js";
+import { h, keyed, write } from "./dom.js";
 import { announce } from "./notices.js";
 import { session } from "./sessions.js";
 import { tr } from "./words.js";
@@ -11,6 +11,7 @@ export function queue() {
   let scene, layout;
   let shown = new Map();
   let known = new Set();
+  let finished;
   const revealed = new Set();
   const [asking, results, others] = [h(".stack"), h(".stack"), h(".stack")];
   const veiled = ({ id }) => scene.outline.settings.privacy && !revealed.has(id);
@@ -21,7 +22,7 @@ export function queue() {
   }));
   const [unread, rest] = [keyed(results, session), keyed(others, session)];
   const title = h("h2", { tabindex: -1 }, tr("Waiting for you"));
-  const calm = h("p.calm", tr("Nobody is waiting for you."));
+  const calm = h("p.calm");
   const more = h("section", h("h2", tr("Meanwhile")), others);
   const node = h(".queue", h("section", title, calm, asking, results), more);
 
@@ -29,7 +30,7 @@ export function queue() {
   const notice = () => shown.forEach(({ safety }) => safety.moved());
   listening?.abort();
   listening = new AbortController();
-  document.addEventListener("visibilitychange", disarm, { signal: listening.signal });
+  for (const type of ["visibilitychange", "uncovered"]) document.addEventListener(type, disarm, { signal: listening.signal });
   const sizes = new ResizeObserver(notice);
   sizes.observe(document.body);
   listening.signal.onabort = () => sizes.disconnect();
@@ -38,6 +39,7 @@ export function queue() {
     scene = latest;
     if (!scene.outline.settings.privacy) revealed.clear();
     const requests = Object.values(scene.requests).sort((a, b) => a.opened - b.opened);
+    const scrolled = scrollY;
     const hadFocus = node.contains(document.activeElement);
     shown = cards(requests.map((r) => [JSON.stringify([r.id, r.label, r.answerable, r.card, r.warnings, veiled(r)]), r]));
     for (const r of requests) if (!known.has(r.id) && !scene.outline.settings.do_not_disturb) announce(`${r.label}: ${heading(r)}`);
@@ -45,15 +47,19 @@ export function queue() {
 
     const busy = new Set(requests.map(({ key }) => key));
     const waiting = scene.outline.queue.filter((key) => !busy.has(key));
+    const news = finished && !scene.outline.settings.do_not_disturb ? waiting.filter((key) => !finished.includes(key)) : [];
+    for (const { label, status } of news.map((key) => scene.sessions[key])) announce(tr("{name}: {status}", { name: label, status }));
+    finished = waiting;
     unread(waiting.map((key) => [key, scene.sessions[key]]));
     more.hidden = !rest(Object.entries(scene.sessions).filter(([key]) => !busy.has(key) && !waiting.includes(key))).size;
+    write(calm, Object.keys(scene.sessions).length ? tr("Nobody is waiting for you.") : tr("Sessions appear here as they start."));
     calm.hidden = requests.length + waiting.length > 0;
     // Never onto the next card's buttons, where a repeated key would answer it unread.
     if (hadFocus && !node.contains(document.activeElement)) title.focus({ preventScroll: true });
 
-    // When a card leaves, the page may scroll by itself and bring another under the pointer.
+    // When something leaves, the page may scroll by itself and bring a card under the pointer.
     const ids = [...known].join();
-    if (ids !== layout) disarm();
+    if (ids !== layout || scrollY !== scrolled) disarm();
     layout = ids;
     notice();
   }

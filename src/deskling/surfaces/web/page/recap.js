@@ -67,6 +67,12 @@ export function recapView() {
   const reload = onChange(load);
   const update = ({ sessions, outline }) =>
     reload(visits, outline.settings.privacy, Object.values(sessions).map((s) => [s.key, s.state, s.unread]));
-  new IntersectionObserver(([{ isIntersecting }]) => isIntersecting || visits++).observe(node);
-  return { node, update };
+
+  function lost() {
+    visits += 1;
+    turn += 1;
+    fill(body);
+  }
+
+  return { node, update, lost };
 }

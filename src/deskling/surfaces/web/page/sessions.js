@@ -15,16 +15,16 @@ function receipt(told) {
   return [
     last_line && h("blockquote", { dir: "auto" }, last_line),
     h("ul.chips", tests(told), !files.length && h("li", tr("No edits seen")), seconds !== null && h("li", tr("Took {time}", { time: duration(seconds) }))),
-    files.length > 0 && h("details", h("summary", files.length === 1 ? tr("Edited 1 file") : tr("Edited {count} files", { count: files.length })), h("ul.files", files.map((file) => h("li", file)))),
+    files.length > 0 && h("details", h("summary", files.length === 1 ? tr("Edited 1 file") : tr("Edited {n} files", { n: files.length })), h("ul.files", files.map((file) => h("li", file)))),
   ];
 }
 
 function figures({ tokens, context, since }) {
-  const percent = context?.left;
+  const n = context?.left;
   return [
     tr("since {time}", { time: clock(since) }),
-    tokens.output && tr("{count} tokens out", { count: number(tokens.output) + (tokens.partial ? "+" : "") }),
-    context && (context.estimated ? tr("about {percent}% context left", { percent }) : tr("{percent}% context left", { percent })),
+    tokens.output && tr("{n} tokens out", { n: number(tokens.output) + (tokens.partial ? "+" : "") }),
+    context && (context.estimated ? tr("about {n}% context left", { n }) : tr("{n}% context left", { n })),
   ].filter(Boolean).join(" · ");
 }
 

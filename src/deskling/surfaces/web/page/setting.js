@@ -5,7 +5,7 @@ import { tr } from "./words.js";
 
 const LONGEST_SLIDER = 400; // steps; a longer range is easier to type
 
-function control({ kind, choices, least, most }) {
+function control({ kind, choices, least, most, example }) {
   const of = (input, read = () => input.value, show = (value) => (input.value = value ?? "")) => ({ input, read, show });
   const plain = { autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
   if (kind === "switch") {
@@ -18,7 +18,7 @@ function control({ kind, choices, least, most }) {
     return of(input, () => input.value.split("\n").map((line) => line.trim()).filter(Boolean), (value) => (input.value = value.join("\n")));
   }
   if (kind === "text") {
-    const input = h("input", plain);
+    const input = h("input", { placeholder: example && tr("Such as {example}", { example }), ...plain });
     return of(input, () => input.value.trim());
   }
   const type = kind === "whole" && most - least <= LONGEST_SLIDER ? "range" : "number";
@@ -44,9 +44,11 @@ export function setting(entry) {
   }
 
   async function save(value) {
+    const before = JSON.stringify(current);
     try {
       await command("Configure", { key: entry.key, value, was });
-      current = was = value;
+      was = value;
+      if (JSON.stringify(current) === before) current = value; // the stream has yet to say so
       write(problem, "");
     } catch (error) {
       write(problem, error.status === 409 ? tr("This was changed elsewhere meanwhile, so it was left as it is.") : error.message);

@@ -1,6 +1,6 @@
 // The panel of all settings, in the schema's groups.
 import { button, fill, h } from "./dom.js";
-import { call, localised } from "./hub.js";
+import { call } from "./hub.js";
 import { complain } from "./notices.js";
 import { setting } from "./setting.js";
 import { tr } from "./words.js";
@@ -26,7 +26,7 @@ export function settingsView(focused) {
 
   function update({ outline }) {
     settings = outline.settings;
-    loading ??= call("GET", localised("/v1/page/settings")).then(build, (error) => {
+    loading ??= call("GET", "/v1/page/settings").then(build, (error) => {
       loading = null;
       complain(error);
     });

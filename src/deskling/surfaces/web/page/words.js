@@ -1,4 +1,4 @@
-// The page's language. As in core/words.py, the English is the key.
+// The page's language. As in core/words.py, the English is the key, and a note before a bar is never shown.
 
 export const asked = navigator.languages.join(",");
 export let language = "en";
@@ -11,7 +11,7 @@ export async function loadWords() {
 }
 
 export function tr(english, values = {}) {
-  return (catalogue.get(english) ?? english).replace(/\{(\w+)\}/g, (blank, name) => values[name] ?? blank);
+  return (catalogue.get(english) || english.split("|").at(-1)).replace(/\{(\w+)\}/g, (blank, name) => values[name] ?? blank);
 }
 
 const locale = () => navigator.languages.find((tag) => tag.split("-")[0] === language) ?? language;
