@@ -21,3 +21,17 @@ def request(tool, session="s1", **given):
 def question(text, *labels, several=False):
     options = [{"label": label, "description": ""} for label in labels]
     return {"question": text, "header": "Choice", "options": options, "multiSelect": several}
+
+
+def press(page, name):
+    """Playwright waits while a button says that it is disabled, as those of a new card do."""
+    page.get_by_role("button", name=name, exact=True).first.click()
+
+
+def go(page, view):
+    page.locator(f'nav a[href="#{view}"]').click()
+
+
+def say(page, text):
+    page.fill("#chat-input", text)
+    page.press("#chat-input", "Enter")

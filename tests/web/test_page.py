@@ -1,0 +1,321 @@
+"""The web page in real Chromium, as a user meets it."""
+
+import os
+import signal
+import tomllib
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.packs import made
+from tests.rig import desktop, words
+from tests.rig.endpoint import Endpoint
+from tests.rig.hub import bash, decision_in, deskling, payload
+from tests.rig.needs import need, until
+from tests.rig.page import go, press, question, request, say
+from tests.rig.screen import Screen
+
+PHONE = {"viewport": {"width": 320, "height": 640}, "is_mobile": True, "has_touch": True}
+DRAWN = """sprite => {
+    const canvas = sprite.shadowRoot.querySelector("canvas");
+    return canvas.getContext("2d").getImageData(canvas.width / 2, canvas.height * 0.7, 1, 1).data[3] > 0;
+}"""
+
+
+def with_clock(page):
+    page.clock.install()
+
+
+def stop_clock(page):
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 5)
+
+
+def test_each_kind_of_request_is_shown_whole_and_answered(hub, page):
+    _, reply = hub.ask(bash("\n".join(["git reset --hard", *(f"echo {n}" for n in range(200))])))
+    expect(page.locator(".card .warning")).to_contain_text("discarding uncommitted changes")
+    expect(page).to_have_title("(1) Deskling")
+    expect(page.locator("#spoken")).to_contain_text("project: The agent wants to use Bash")
+    well = page.locator(".card .well")
+    assert well.inner_text().endswith("echo 199")
+    assert well.evaluate("well => well.scrollHeight == well.clientHeight")
+    press(page, "Allow")
+    assert decision_in(reply) == {"behavior": "allow"}
+
+    _, reply = hub.ask(request("Edit", file_path="/p/a.py", old_string="one\ntwo", new_string="one\n2"))
+    expect(page.locator(".card .removed")).to_have_text("-two")
+    expect(page.locator(".card .added")).to_have_text("+2")
+    page.get_by_label("Reason, if you deny").fill("Keep the word")
+    press(page, "Deny")
+    assert "Keep the word" in decision_in(reply)["message"]
+
+    asked = [question("Which?", "CSV", "JSON"), question("And?", "Tests", "Docs", several=True)]
+    _, reply = hub.ask(request("AskUserQuestion", questions=asked))
+    page.get_by_label("JSON").check()
+    expect(page.get_by_role("button", name="Answer")).to_be_disabled()
+    page.get_by_label("Tests").check()
+    page.get_by_label("Or type your own answer").last.fill("A demo")
+    press(page, "Answer")
+    assert decision_in(reply)["updatedInput"]["answers"] == {"Which?": "JSON", "And?": "Tests, A demo"}
+
+    hub.configure(privacy=True)
+    _, reply = hub.ask(request("ExitPlanMode", plan="1. Move the cache"))
+    expect(page.locator(".card")).to_contain_text("Hidden by the privacy switch.")
+    assert "Move the cache" not in page.content()
+    press(page, "Show")
+    expect(page.locator(".card")).to_contain_text("1. Move the cache")
+    press(page, "Approve")
+    assert decision_in(reply)["behavior"] == "allow"
+
+
+def test_a_card_takes_no_click_that_was_meant_for_something_else(hub, visit):
+    page = visit(prepare=with_clock)
+    stop_clock(page)
+    sent = []
+    page.on("request", lambda made: "Decide" in (made.post_data or "") and sent.append(made.post_data_json))
+    first, second = (hub.ask(bash("make", session))[0] for session in "ab")
+    expect(page.locator(".card")).to_have_count(2)
+    allow = page.get_by_role("button", name="Allow")
+
+    def ignored():
+        allow.first.click(force=True)
+        page.clock.run_for(700)
+        expect(allow.first).to_be_enabled()
+
+    ignored()  # it has just appeared
+    hub.decide(first, "deny")
+    expect(page.locator(".card")).to_have_count(1)
+    ignored()  # it has taken another's place
+    page.locator(".pet .body").last.click(force=True)
+    ignored()  # the page has scrolled to it
+    allow.dispatch_event("click", {"detail": 2})
+    page.get_by_label("Reason, if you deny").dispatch_event("keydown", {"key": "Enter", "repeat": True})
+    assert [open["id"] for open in hub.requests()] == [second] and sent == []
+    allow.click(force=True)
+    expect(page.locator(".card")).to_have_count(0)
+    assert [body["request"] for body in sent] == [second]
+
+
+def test_a_request_is_answered_by_keyboard_and_the_next_one_is_not(hub, page):
+    (_, first), (second, _) = hub.ask(bash("make", "a")), hub.ask(bash("make", "b"))
+    expect(page.locator(".allow").last).to_be_enabled()
+    for _ in range(30):
+        page.keyboard.press("Tab")
+        if page.locator(".allow:focus").count():
+            break
+    page.keyboard.press("Enter")
+    assert decision_in(first)["behavior"] == "allow"
+    expect(page.get_by_role("heading", name="Waiting for you")).to_be_focused()
+    assert [open["id"] for open in hub.requests()] == [second]
+
+
+def test_a_turn_gives_a_receipt_and_a_recap(hub, page):
+    hub.hook(payload("UserPromptSubmit", prompt="Fix the feed"))
+    hub.decide(hub.ask(bash("pytest"))[0], "allow")
+    for tool, given in (("Edit", {"file_path": "feed.py"}), ("Bash", {"command": "pytest"})):
+        hub.hook(payload("PostToolUse", tool_name=tool, tool_input=given, tool_use_id=tool))
+    hub.hook(payload("Stop", last_assistant_message="It is fixed."))
+    for told in ("Fix the feed", "It is fixed.", "Tests passed", "Edited 1 file"):
+        expect(page.locator(".session.unread")).to_contain_text(told)
+    press(page, "Mark as seen")
+    hub.wait_for(unread=False)
+    go(page, "recap")
+    expect(page.locator(".story")).to_contain_text("Bash was allowed after")
+    phases = page.locator(".track span").evaluate_all("spans => spans.map(span => span.className)")
+    assert phases == ["working", "waiting", "working", "waiting"]
+
+
+def test_the_pet_is_drawn_speaks_performs_changes_its_look_and_hatches(hub, page):
+    until(lambda: page.locator(".pet deskling-sprite").evaluate(DRAWN), "the pet's picture", 90)
+    hub.http("POST", "/v1/announce", {"text": "The build is green."})
+    expect(page.locator(".pet .bubble")).to_have_text("The build is green.")
+    press(page, "Tricks")
+    press(page, "Fog")
+    expect(page.locator("[data-deskling-effect=fog]")).to_be_attached()
+    hub.ask(bash())
+    expect(page.locator("[data-deskling-effect]")).to_have_count(0)
+    press(page, "Change look…")
+    press(page, "Owl")
+    until(lambda: hub.sessions()[0]["look"]["name"] == "owl", "the owl")
+    go(page, "buddy")
+    press(page, "Hatch it")
+    page.get_by_label("Name", exact=True).fill("Pip")
+    press(page, "Rename")
+    expect(page.locator(".portrait h2")).to_have_text("Pip")
+    expect(page.get_by_role("progressbar")).to_have_count(6)
+
+
+def test_chat_asks_first_keeps_what_was_typed_after_an_error_and_is_cleared(hub, page):
+    hub.ask(bash())
+    say(page, "who is waiting?")
+    expect(page.locator(".theirs")).to_contain_text("project")
+    with Endpoint((429, {}), "Purr, as they say.") as endpoint:
+        hub.configure(**endpoint.settings())
+        expect(page.locator(".history")).to_be_hidden()
+        say(page, "Any news?")
+        expect(page.get_by_role("alertdialog")).to_contain_text(endpoint.url)
+        press(page, "Not now")
+        assert endpoint.calls == []
+        press(page, "Send")
+        press(page, "Yes, send it")
+        expect(page.locator(".chat .alarm")).to_contain_text(endpoint.url)
+        expect(page.locator("#chat-input")).to_have_value("Any news?")
+        press(page, "Send")
+        expect(page.locator(".theirs").last).to_contain_text("Purr, as they say.")
+    expect(page.locator("#chat-input")).to_have_value("")
+    expect(page.locator(".log p")).to_have_count(4)
+    press(page, "Clear history")
+    page.get_by_role("alertdialog").get_by_role("button", name="Clear history").click()
+    expect(page.locator(".log p")).to_have_count(0)
+    assert hub.http("GET", "/v1/chat")[1]["messages"] == []
+
+
+def test_a_line_is_played_from_the_hub_or_else_by_a_local_voice_of_the_browser(hub, visit):
+    need("espeak-ng")
+    # Headless Chromium has no voices, so its speech is a stand-in.
+    listening = """
+        window.heard = [];
+        const play = HTMLMediaElement.prototype.play;
+        HTMLMediaElement.prototype.play = function () { return play.call(this).then(() => heard.push(this.duration)) };
+        window.SpeechSynthesisUtterance = function (text) { this.text = text };
+        speechSynthesis.getVoices = () => [false, true].map((localService) => ({ lang: "en-GB", localService }));
+        speechSynthesis.speak = (line) => heard.push([line.text, line.voice.localService]);
+    """
+    hub.configure(voice="system", chatter=False)
+    page = visit(prepare=lambda page: page.add_init_script(listening))
+    page.locator("h1").click()
+    hub.http("POST", "/v1/announce", {"text": "The build is green."})
+    assert until(lambda: page.evaluate("heard[0]"), "the sound") > 0.5
+    failure = {"error": "No engine.", "pitch": 1, "rate": 1, "volume": 1}
+    page.route("**/v1/voice", lambda route: route.fulfill(status=503, json=failure))
+    hub.http("POST", "/v1/announce", {"text": "It is deployed."})
+    until(lambda: ["It is deployed.", True] in page.evaluate("heard"), "the browser's speech")
+
+
+def test_the_real_desktop_follows_a_setting_and_the_files_comments_stay(hub, page):
+    hub.home.config.write_text("# Mine\nsize = 128  # for now\n")
+    with Screen() as screen:
+        try:
+            deskling(env=desktop.on(screen))
+            assert desktop.pets(screen, 1)[0].height < 256
+            go(page, "settings")
+            page.get_by_role("slider", name="Size", exact=True).fill("256")
+            until(lambda: desktop.pets(screen, 1)[0].height > 256, "the desktop's pet to grow")
+        finally:
+            deskling("stop")
+    assert hub.home.config.read_text() == "# Mine\nsize = 256  # for now\n"
+
+
+def test_settings_follow_the_hub_and_a_stale_or_mistyped_one_changes_nothing(hub, page):
+    def stored(key):
+        return tomllib.loads(hub.home.config.read_text()).get(key)
+
+    go(page, "settings")
+    hub.configure(theme="dark")
+    expect(page.get_by_label("Theme")).to_have_value("dark")
+    assert page.evaluate("getComputedStyle(document.documentElement).colorScheme") == "dark"
+    hours, row = page.get_by_label("Quiet hours"), page.locator(".setting", has_text="Quiet hours")
+    hours.fill("20:00-06:00")
+    hub.configure(quiet_hours="23:00-07:00")
+    hours.press("Enter")
+    expect(row).to_contain_text("changed elsewhere")
+    expect(hours).to_have_value("23:00-07:00")
+    hours.fill("late")
+    hours.press("Enter")
+    expect(row.get_by_role("alert")).to_contain_text("22:00-08:00")
+    expect(hours).to_have_value("late")
+    assert stored("quiet_hours") == "23:00-07:00"
+    hours.fill("21:00-06:00")
+    hours.press("Enter")
+    page.get_by_label("Mischief").check()
+    page.get_by_label("Ignored projects").fill("/a\n\n /b ")
+    page.get_by_label("Temperature").fill("0.5")
+    page.keyboard.press("Tab")
+    wanted = {"quiet_hours": "21:00-06:00", "mischief": True, "chat_temperature": 0.5}
+    wanted["ignored_projects"] = [os.path.normpath(folder) for folder in ("/a", "/b")]
+    until(lambda: page.title() and {key: stored(key) for key in wanted} == wanted, hub.home.config.read_text)
+
+
+def test_hostile_text_stays_text_even_without_the_policy(hub, visit, user_home):
+    def hostile(place):
+        return f"<img src=x onerror=alert(1)><b id=in>{place}"
+
+    made.codex(user_home / ".codex" / "pets" / "fox", hostile("pack"))
+    hub.http("GET", "/v1/looks")
+    page = visit(bypass_csp=True)
+
+    def shown(selector, place):
+        expect(page.locator(selector, has_text=hostile(place)).first).to_be_visible()
+        assert page.locator("#in, [onerror]").count() == 0
+
+    hub.hook(payload("UserPromptSubmit", "a", prompt=hostile("prompt"), cwd=f"/code/{hostile('folder')}"))
+    hub.hook(payload("Stop", "a", last_assistant_message=hostile("result")))
+    hub.ask(bash(hostile("command") + "\u202e\x1b[2J"))
+    hub.ask(request("AskUserQuestion", "q", questions=[question(hostile("question"), hostile("option"))]))
+    hub.http("POST", "/v1/announce", {"text": hostile("line")})
+    shown(".bubble", "line")
+    for place in ("prompt", "result", "command", "question", "option"):
+        shown("article", place)
+    expect(page.locator(".card mark")).to_have_text(["⟨U+202E⟩", "⟨U+001B⟩"])
+    with Endpoint(hostile("reply")) as endpoint:
+        hub.configure(**endpoint.settings(), theme="dark")
+        expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+        say(page, hostile("message"))
+        press(page, "Yes, send it")
+        shown(".theirs", "reply")
+    shown(".mine", "message")
+    press(page, "Change look…")
+    shown(".tile", "pack")
+    page.keyboard.press("Escape")
+    go(page, "recap")
+    shown(".story", "result")
+
+
+def test_nothing_is_shown_while_the_hub_is_gone_and_the_page_comes_back(hub, page, monkeypatch):
+    hub.ask(bash("make old"))
+    expect(page.locator(".card")).to_be_visible()
+    page.fill("#chat-input", "half a thought")
+    monkeypatch.setenv("DESKLING_PORT", str(hub.port))
+    hub.kill()
+    expect(page.get_by_role("status")).to_contain_text("can't be reached")
+    expect(page.locator("main")).to_be_hidden()
+    expect(page).to_have_title("Deskling")
+    hub.start()
+    _, reply = hub.ask(bash("make new", "s2"))
+    expect(page.locator(".card", has=page.locator(".allow"))).to_contain_text("make new")
+    expect(page.locator("#chat-input")).to_have_value("half a thought")
+    press(page, "Allow")
+    assert decision_in(reply)["behavior"] == "allow"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it needs SIGSTOP")
+def test_a_link_that_stays_open_but_silent_is_not_trusted(hub, visit):
+    page = visit(prepare=with_clock)
+    hub.process.send_signal(signal.SIGSTOP)
+    until(lambda: page.clock.fast_forward(26_000) or page.locator("main").is_hidden(), "the page to give up")
+    hub.process.send_signal(signal.SIGCONT)
+    expect(page.locator(".pet")).to_be_visible()
+
+
+def test_every_view_fits_a_small_phone_in_the_browsers_language(hub, visit):
+    catalogue = words.pseudo(str.upper)
+
+    def translated(page):
+        def answer(route):
+            route.fulfill(json=route.fetch().json() | {"catalogue": catalogue})
+
+        page.route("**/words?*", answer)
+
+    hub.command("Hatch")
+    hub.hook(payload("Stop", "a", cwd="/code/" + "long" * 30, last_assistant_message="word" * 50))
+    hub.ask(bash("echo " + "x" * 500))
+    page = visit(prepare=translated, locale="es-MX", **PHONE)
+    expect(page.locator("html")).to_have_attribute("lang", "es")
+    expect(page.locator(".allow")).to_have_text("ALLOW")
+    views = {"now": ".card", "recap": ".story", "buddy": ".portrait", "settings": ".setting"}
+    for view, part in views.items():
+        go(page, view)
+        expect(page.locator(part).first).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") == 320, view
+    page.locator("#setting-language").select_option("hi")
+    expect(page.locator("html")).to_have_attribute("lang", "hi")
+    expect(page.locator("#setting-language")).to_have_value("hi")
