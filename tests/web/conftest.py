@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -5,12 +7,6 @@ from tests.rig.browser import chromium
 from tests.rig.page import link
 
 expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="session")
-def clips(tmp_path_factory):
-    """One cache for all tests, since baking is slow."""
-    return tmp_path_factory.mktemp("cache")
 
 
 @pytest.fixture(scope="module")
@@ -21,13 +17,14 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser, hub, clips):
+def visit(browser, hub):
     """Opens an address, by default a new link, in a browser that has never been here."""
-    hub.home.cache.symlink_to(clips)
     contexts, faults = [], []
 
-    def opened(address=None, prepare=lambda page: None, **options):
+    def opened(address=None, prepare=lambda page: None, pictures=False, **options):
         contexts.append(browser.new_context(**options))
+        if not pictures:  # baking them would take most of the time
+            contexts[-1].route(re.compile("/v1/(clips|badges)/"), lambda route: route.fulfill(status=404))
         page = contexts[-1].new_page()
         prepare(page)
         if address is None:

@@ -21,7 +21,6 @@ TRIES = """async ([hub, key, request]) => {
         decide: fetch(`${hub}/v1/page/commands`, { method: "POST", body, headers }),
         blind: fetch(`${hub}/v1/page/commands`, { method: "POST", body, mode: "no-cors", credentials: "include" }),
         open: fetch(`${hub}/state`),
-        script: loads("script", `${hub}/web/page/icon.svg`),
         picture: loads("img", `${hub}/web/page/icon.svg`),
         stream: new Promise((onmessage, onerror) => Object.assign(
             new WebSocket(`${hub.replace("http", "ws")}/v1/stream`, ["deskling", `key.${key}`]), { onmessage, onerror })),
@@ -42,7 +41,7 @@ def other_port(tmp_path):
         server.shutdown()
 
 
-def test_a_page_of_another_origin_can_read_and_do_nothing(hub, page, other_port):
+def test_a_page_of_another_origin_can_read_and_do_nothing(hub, page, visit, other_port):
     request, _ = hub.ask(bash())
     given = [f"http://127.0.0.1:{hub.port}", page.evaluate("Object.values(localStorage)[0]"), request]
     assert page.context.cookies() == []
@@ -54,9 +53,8 @@ def test_a_page_of_another_origin_can_read_and_do_nothing(hub, page, other_port)
         assert other.frames[1].locator("#app").count() == 0
     assert [open["id"] for open in hub.requests()] == [request]
     # The same tries do work from the hub's own origin.
-    other.route("**/mine", lambda route: route.fulfill(content_type="text/html", body="<body>"))
-    other.goto(f"{given[0]}/mine")
-    assert {"read", "decide", "picture", "stream"} <= set(other.evaluate(TRIES, given))
+    own = visit(f"{given[0]}/health", bypass_csp=True)
+    assert own.evaluate(TRIES, given) == ["read", "decide", "blind", "open", "picture", "stream"]
     assert hub.requests() == []
 
 

@@ -124,7 +124,8 @@ def test_a_turn_gives_a_receipt_and_a_recap(hub, page):
     assert phases == ["working", "waiting", "working", "waiting"]
 
 
-def test_the_pet_is_drawn_speaks_performs_changes_its_look_and_hatches(hub, page):
+def test_the_pet_is_drawn_speaks_performs_changes_its_look_and_hatches(hub, visit):
+    page = visit(pictures=True)
     until(lambda: page.locator(".pet deskling-sprite").evaluate(DRAWN), "the pet's picture", 90)
     hub.http("POST", "/v1/announce", {"text": "The build is green."})
     expect(page.locator(".pet .bubble")).to_have_text("The build is green.")
