@@ -29,7 +29,8 @@ export async function call(method, path, body) {
   const reply = await fetcher(localised(path), { method, body: body && JSON.stringify(body) }).catch(() => null);
   const told = (await reply?.json().catch(() => null)) ?? {};
   if (reply?.ok) return told;
-  throw Object.assign(new Error(told.error ?? tr("Deskling can't be reached.")), { status: reply?.status, told });
+  const unexplained = reply?.status === 500 ? tr("Something went wrong. The hub's log has the details.") : tr("Deskling can't be reached.");
+  throw Object.assign(new Error(told.error ?? unexplained), { status: reply?.status, told });
 }
 
 export const localised = (path) => `${path}${path.includes("?") ? "&" : "?"}${new URLSearchParams({ lang: asked })}`;
