@@ -19,11 +19,12 @@ TRIES = """async ([hub, key, request]) => {
     const tries = {
         read: fetch(`${hub}/v1/recap`, { headers }),
         decide: fetch(`${hub}/v1/page/commands`, { method: "POST", body, headers }),
-        blind: fetch(`${hub}/v1/page/commands`, { method: "POST", body, mode: "no-cors", credentials: "include" }),
+        blind: fetch(`${hub}/v1/page/commands`, { method: "POST", body, mode: "no-cors" }),
         open: fetch(`${hub}/state`),
         picture: loads("img", `${hub}/web/page/icon.svg`),
         stream: new Promise((onmessage, onerror) => Object.assign(
-            new WebSocket(`${hub.replace("http", "ws")}/v1/stream`, ["deskling", `key.${key}`]), { onmessage, onerror })),
+            new WebSocket(`${hub.replace("http", "ws")}/v1/stream`, ["deskling", `key.${key}`]),
+            { onmessage, onerror })),
     };
     await loads("iframe", hub);
     const results = await Promise.allSettled(Object.values(tries));

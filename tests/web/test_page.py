@@ -1,5 +1,6 @@
 """The web page in real Chromium, as a user meets it."""
 
+import json
 import os
 import signal
 import tomllib
@@ -190,6 +191,37 @@ def test_a_line_is_played_from_the_hub_or_else_by_a_local_voice_of_the_browser(h
     page.route("**/v1/voice", lambda route: route.fulfill(status=503, json=failure))
     hub.http("POST", "/v1/announce", {"text": "It is deployed."})
     until(lambda: ["It is deployed.", True] in page.evaluate("heard"), "the browser's speech")
+
+
+def test_a_thought_is_grey_and_unspoken_and_a_long_line_covers_no_pet(hub, visit):
+    hub.configure(voice="system", chatter=False)
+    # The rules make one remark in 14 a thought, so these are put into the stream.
+    keeping = (
+        "WebSocket = class extends WebSocket { constructor(...a) { super(...a); window.socket = this } }"
+    )
+    page, spoken = visit(prepare=lambda page: page.add_init_script(keeping)), []
+    page.route("**/v1/voice", lambda route: spoken.append(route.request.post_data_json) or route.abort())
+    page.locator("h1").click()
+    with hub.stream() as stream:
+        scene = json.loads(stream.recv())
+
+    def hear(kind, text):
+        scene["pets"]["buddy"]["remark"] = text
+        scene["outline"]["speech"] = {"id": kind, "pet": "buddy", "text": text, "kind": kind, "mood": "talk"}
+        return page.evaluate(
+            """data => {
+                socket.onmessage({ data });
+                const [bubble, pet] = [".bubble:not(:empty)", ".pet .body"].map((s) => document.querySelector(s));
+                const above = bubble.getBoundingClientRect().bottom <= pet.getBoundingClientRect().top;
+                return [bubble.textContent, bubble.matches(".thought"), above];
+            }""",
+            json.dumps(scene),
+        )
+
+    assert hear("thought", "Is it lunch?") == ["Is it lunch?", True, True]
+    assert hear("announcement", long := "All green. " * 27) == [long, False, True]
+    until(lambda: page.title() and spoken, "the announcement to be spoken")
+    assert [line["text"] for line in spoken] == [long]
 
 
 def test_the_real_desktop_follows_a_setting_and_the_files_comments_stay(hub, page):

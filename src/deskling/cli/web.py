@@ -1,10 +1,12 @@
 """Signs browsers in and out."""
 
+import io
 import sys
 import webbrowser
 
 import msgspec
 import segno
+from rich.console import Console
 
 from deskling import client, processes
 from deskling.core.text import count, duration, one_line
@@ -21,11 +23,18 @@ def invite(home: Home, host: str, opening: bool) -> None:
     # A browser sends no fragment, so the ticket reaches no proxy's log.
     link = f"{origin}/#ticket={made['ticket']}"
     if host and opening:
-        segno.make_qr(link).terminal(compact=True, border=2)
+        _print_code(link)
     print(link, flush=True)
     print(f"This link signs one browser in, within {duration(made['seconds'])}.", file=sys.stderr)
     if opening and not host and display.has_display():
         webbrowser.open(link)
+
+
+def _print_code(link: str) -> None:
+    drawn = io.StringIO()
+    segno.make_qr(link).terminal(drawn, compact=True, border=2)
+    # In a light terminal's own colours it would be a negative, which some cameras refuse.
+    Console().print(drawn.getvalue().rstrip("\n"), style="bright_white on black", soft_wrap=True)
 
 
 def sign_out(home: Home) -> None:

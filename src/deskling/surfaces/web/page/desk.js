@@ -1,12 +1,12 @@
 // The pets on their shelf, what they say, and what can be asked of them.
 import { perform } from "../pet/effects.js";
 import { chat } from "./chat.js";
-import { button, h, keyed, onChange, write } from "./dom.js";
+import { button, h, keyed, write } from "./dom.js";
 import { uncover } from "./guard.js";
 import { send } from "./hub.js";
 import { pickLook } from "./looks.js";
 import { announce } from "./notices.js";
-import { pet } from "./pet.js";
+import { isLong, pet } from "./pet.js";
 import { hush, speak } from "./voice.js";
 import { tr } from "./words.js";
 
@@ -43,10 +43,9 @@ export function desk() {
   const why = h("p");
   const back = button(tr("Bring them back"), "", () => send("Hidden", { seconds: 0 }));
   const away = h(".away", why, back);
-  const bubble = h("p.bubble.loose");
+  const bubble = h("p.bubble.loose", { dir: "auto" });
   const talk = chat();
-  const node = h("section.desk", { "aria-label": tr("Pets") }, h(".room", bubble, shelf, away), bar, talk.node);
-  const loose = onChange((text) => write(bubble, text));
+  const node = h("section.desk", { "aria-label": tr("Pets") }, h(".room", bubble, h(".floor", shelf, away)), bar, talk.node);
 
   const settle = () => parts?.forEach((part) => part.settle());
   new ResizeObserver(settle).observe(shelf);
@@ -74,7 +73,9 @@ export function desk() {
     away.hidden = views.length > 0 && !outline.hidden;
     back.hidden = !outline.hidden;
     write(why, outline.hidden ? tr("The pets are hiding. A request still shows.") : tr("The pets are away. A request still shows."));
-    loose(speech && !scene.pets[speech.pet] ? speech.text : "");
+    const loose = speech && !scene.pets[speech.pet] ? speech.text : views.map(([, view]) => view.remark).find(isLong);
+    write(bubble, loose ?? "");
+    bubble.classList.toggle("thought", speech?.kind === "thought" && speech.text === loose);
     talk.update(scene);
     if (speech && speech.id !== said) {
       said = speech.id;

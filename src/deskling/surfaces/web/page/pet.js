@@ -6,7 +6,9 @@ import { sprite as makeSprite } from "./sprite.js";
 import { tr } from "./words.js";
 
 const SLOP = 8; // pixels that a click may wander
-const LONG = 100; // characters that no longer fit above a pet
+const LONG = 80; // narrow characters that still fit above a pet
+
+export const isLong = (text) => text.replace(/\p{Script=Han}/gu, "..").length > LONG;
 
 /** Slides a bubble along so that it stays in the room. Its tail still points at the pet. */
 function keepInside(bubble) {
@@ -26,9 +28,8 @@ export function pet(choose) {
   const node = h("li.pet", bubble, body, h(".plate", name, status));
   const draw = onChange((shown, settings) => sprite.show(shown, settings));
   const say = onChange((text, thought) => {
-    write(bubble, text);
+    write(bubble, isLong(text) ? "" : text);
     bubble.classList.toggle("thought", thought);
-    bubble.classList.toggle("long", text.length > LONG);
   });
 
   function redraw() {
