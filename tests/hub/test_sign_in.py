@@ -44,6 +44,16 @@ def test_a_link_gives_one_key_which_is_kept_hashed_and_outlasts_the_hub(hub):
     assert opens(hub, key) and sign_in(hub, unused)[0] == 401
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="the stand-in browser is a shell script")
+def test_the_browser_is_opened_unless_only_the_link_is_wanted(hub, tmp_path):
+    browser, opened = tmp_path / "browser", tmp_path / "opened"
+    browser.write_text(f'#!/bin/sh\necho "$1" >> {opened}\n')
+    browser.chmod(0o755)
+    env = {"BROWSER": str(browser), "DISPLAY": "none"}
+    deskling("web", "--print", env=env)
+    assert deskling("web", env=env).stdout == opened.read_text()
+
+
 def test_links_and_keys_expire(monkeypatch):
     from types import SimpleNamespace
 

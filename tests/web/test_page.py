@@ -177,9 +177,11 @@ def test_a_line_is_played_from_the_hub_or_else_by_a_local_voice_of_the_browser(h
     listening = """
         window.heard = [];
         const play = HTMLMediaElement.prototype.play;
-        HTMLMediaElement.prototype.play = function () { return play.call(this).then(() => heard.push(this.duration)) };
+        HTMLMediaElement.prototype.play = function () {
+            return play.call(this).then(() => heard.push(this.duration));
+        };
         window.SpeechSynthesisUtterance = function (text) { this.text = text };
-        speechSynthesis.getVoices = () => [false, true].map((localService) => ({ lang: "en-GB", localService }));
+        speechSynthesis.getVoices = () => [false, true].map((localService) => ({ lang: "en", localService }));
         speechSynthesis.speak = (line) => heard.push([line.text, line.voice.localService]);
     """
     hub.configure(voice="system", chatter=False)
@@ -211,7 +213,8 @@ def test_a_thought_is_grey_and_unspoken_and_a_long_line_covers_no_pet(hub, visit
         return page.evaluate(
             """data => {
                 socket.onmessage({ data });
-                const [bubble, pet] = [".bubble:not(:empty)", ".pet .body"].map((s) => document.querySelector(s));
+                const bubble = document.querySelector(".bubble:not(:empty)");
+                const pet = document.querySelector(".pet .body");
                 const above = bubble.getBoundingClientRect().bottom <= pet.getBoundingClientRect().top;
                 return [bubble.textContent, bubble.matches(".thought"), above];
             }""",
