@@ -6,9 +6,10 @@ import pytest
 from msgspec.structs import asdict
 
 from deskling.art.clips import species_names
-from deskling.core.buddy import lines, temperament
+from deskling.core.buddy import temperament
 from deskling.core.buddy.record import hatched_from
 from deskling.core.buddy.traits import SPECIES, traits_of
+from deskling.talk.chat.topics import addressed
 
 VECTORS = [
     json.loads(line) for line in Path(__file__).with_name("buddy_vectors.jsonl").read_bytes().splitlines()
@@ -54,11 +55,13 @@ def test_a_chaotic_buddy_dances_more_and_a_patient_one_fidgets_less():
     [
         ("thanks, biscuit!", "thanks"),
         ("Biscuit?", "other"),
-        ("Biscuit你好", "other"),
+        ("Biscuit你好", "hello"),
+        ("Obrigado, Biscuit", "thanks"),
+        ("Biscuit, who is waiting?", "status"),
         ("open src/biscuit.py", None),
         ("rename biscuit_tin", None),
         ("two biscuits", None),
     ],
 )
 def test_only_its_name_as_a_word_calls_it(prompt, topic):
-    assert lines.topic("Biscuit", prompt) == topic
+    assert addressed("Biscuit", prompt) == topic

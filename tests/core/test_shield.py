@@ -18,6 +18,8 @@ def rows(table):
 
 RISKY = r"""
 rm -rf ~/photos → Deletes ~/photos and everything in it.
+uv run deskling web --print | tail -1 → answer its own requests
+python3 -m deskling device add /dev/pts/3 → answer its own requests
 cd x && sudo rm -rf ~ → your home folder
 rm -r -f src → Deletes src and
 rm src --recursive → Deletes src and
@@ -245,3 +247,7 @@ def test_any_string_gives_at_most_five_lines_that_are_safe_to_show(line, around)
     for warnings in (command_warnings(line, around), edit_warnings(line, around)):
         assert len(set(warnings)) == len(warnings) <= 5
         assert not set("".join(warnings)) & set("\0\x1b\ud800\u202e\n")
+
+
+def test_a_path_of_hidden_characters_is_spelled_out():
+    assert command_warnings("rm -rf '\u200b'", AROUND) == ("Deletes ⟨U+200B⟩ and everything in it.",)

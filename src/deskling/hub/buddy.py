@@ -12,6 +12,7 @@ from deskling.core.buddy import lines
 from deskling.core.buddy.rules import wants_briefing
 from deskling.errors import DesklingError
 from deskling.hub.hub import Hub
+from deskling.talk.chat.topics import addressed
 
 USAGE = "Try /deskling hatch, pet, card, mute, unmute or rename NAME."
 NAMING_SECONDS = 1.0  # a hook is waiting, so a slower model's name is announced later
@@ -22,7 +23,7 @@ def overhear(hub: Hub, heard: Heard) -> bytes | None:
     buddy, key = hub.world.buddy, heard.origin.key
     if buddy is None or heard.prompt is None:
         return None
-    if topic := lines.topic(buddy.name, heard.prompt.text):
+    if topic := addressed(buddy.name, heard.prompt.text):
         hub.apply(e.Addressed(topic))
     if heard.origin.host or not heard.prompt.brief or not wants_briefing(hub.world, key):
         return None

@@ -12,10 +12,12 @@ from deskling.core.commands import Command, Showing
 from deskling.core.events import AudienceChanged
 from deskling.core.text import one_line
 from deskling.core.views import Changes, Goodbye, Message, Refusal, Snapshot
+from deskling.core.words import speaking, worded
 from deskling.errors import DesklingError
 from deskling.hub.access import visitor_of
 from deskling.hub.browsers import SURFACE, Visitor
 from deskling.hub.hub import API, Hub
+from deskling.talk import languages
 
 HEARTBEAT = 20.0
 BEAT = 10.0  # a page can't see pings, so it gets a message this often, if only an empty one
@@ -54,7 +56,7 @@ class Streams:
         try:
             async for message in socket:
                 if message.type in (WSMsgType.TEXT, WSMsgType.BINARY):
-                    await self._obey(socket, message.data, where, visitor)
+                    await self._obey(socket, message.data, where, wanted, visitor)
         finally:
             sender.cancel()
             self._hub.listeners.remove(changed.set)
@@ -81,7 +83,12 @@ class Streams:
                 await _send(socket, message)
 
     async def _obey(
-        self, socket: web.WebSocketResponse, data: bytes | str, where: str, visitor: Visitor | None
+        self,
+        socket: web.WebSocketResponse,
+        data: bytes | str,
+        where: str,
+        wanted: str,
+        visitor: Visitor | None,
     ) -> None:
         try:
             command = decode(data, Command)
@@ -93,7 +100,9 @@ class Streams:
             else:
                 self._hub.obey(command, where)
         except DesklingError as error:
-            await _send(socket, Refusal(str(error)))
+            with speaking(languages.catalogue(self._hub.language(wanted))):
+                refusal = Refusal(worded(error))
+            await _send(socket, refusal)
 
     def _count_audience(self) -> None:
         if (present := any(self._showing.values())) != self._hub.world.audience:

@@ -9,24 +9,10 @@ Keeping = Literal["fed", "found", "bag_full", "unlocked"]
 Whim = Literal["appear", "idle", "dance", "shy", "angry", "sleep", "poked", "drag", "aside", "chatAck"]
 Occasion = Topic | Happening | Keeping | Whim
 
-# The first that a prompt matches. The buddy has no model behind it, so it goes by a few plain words.
-TOPICS: dict[Topic, str] = {
-    "thanks": r"thanks?|thx|cheers",
-    "farewell": r"good ?night|bye|goodbye|see you|sleep well",
-    "level": r"level|how old",
-    "status": r"status|what'?s (up|going on|happening)|who needs|anyone|waiting|how are (we|things)",
-    "praise": r"good (boy|girl|job|work)|well done|love|cute|best|sweet",
-    "trouble": r"bug|broken?|stuck|fail\w*|error|help|ugh",
-    "hello": r"hi|hello|hey|morning|evening|how are you",
-}
 
-
-def topic(name: str, prompt: str) -> Topic | None:
-    """What a prompt says to the buddy, if it calls it by name. Paths and identifiers do not call it."""
-    start = prompt[:2000]
-    if not re.search(rf"(?<![A-Za-z0-9_/.\\-]){re.escape(name)}(?![A-Za-z0-9_/\\-]|\.\w)", start, re.I):
-        return None
-    return next((key for key, words in TOPICS.items() if re.search(rf"\b({words})\b", start, re.I)), "other")
+def calls(name: str, prompt: str) -> bool:
+    """Whether a prompt calls the buddy by name. Paths and identifiers do not."""
+    return bool(re.search(rf"(?<![A-Za-z0-9_/.\\-]){re.escape(name)}(?![A-Za-z0-9_/\\-]|\.\w)", prompt, re.I))
 
 
 def muting(name: str, muted: bool) -> str:

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase, translate
 
 from msgspec import Struct
 
-from deskling.core.text import one_line, shortened
+from deskling.core.text import one_line, shortened, visible
 from deskling.core.words import phrase, worded
 
 LONGEST_PATH = 4096
@@ -90,7 +90,7 @@ class Place:
             path = path[len(self.project) + 1 :]
         elif path.startswith(f"{self.home}/"):
             path = "~" + path[len(self.home) :]
-        return shortened(one_line(path, 400), 80)
+        return shortened(one_line(visible(path[:400]), 400), 80)
 
     @property
     def in_project(self) -> bool:

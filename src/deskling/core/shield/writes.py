@@ -34,6 +34,7 @@ COPIERS = {"cp", "mv", "ln", "install", "rsync", "scp"}
 # The flags that name a file to write.
 OUTPUTS = {"ssh-keygen": "-f", "openssl": "-out -keyout", "sort": "-o", "gpg": "-o --output"}
 IN_PLACE = {"sed", "gsed", "perl", "ruby", "yq", "awk", "gawk"}
+OWN_ANSWER = re.compile(r"^(python -m |uvx |pipx run )?deskling (web(?! --sign-out$)|device add)( |$)")
 PATH_IN_TEXT = re.compile(r"[^\s'\"`=@:,;()<>|&\[\]]+")
 CODE_WRITES = re.compile(r"""['"][wa]\+?b?['"]|write_?(text|bytes|File)|appendFile|unlink|os\.remove""")
 CODE_DELETES = re.compile(r"""(?:rmtree|rm_rf|rmSync|rmdirSync)\(\s*['"]([^'"]+)""")
@@ -72,6 +73,8 @@ def inline_code(call: Call, around: Surroundings) -> Iterator[str]:
 def tokens(call: Call, around: Surroundings) -> Iterator[str]:
     if not any(_is_token(what) for _, what in around.guarded):
         return
+    if OWN_ANSWER.search(" ".join((call.name, *call.args[:20]))):
+        yield phrase("Could let the agent answer its own requests through Deskling.")
     texts = [*call.args, *call.reads, *call.writes]
     mentions = [*texts, *PATH_IN_TEXT.findall(" ".join([*texts, call.text]))]
     for path in dict.fromkeys(mentions):

@@ -4,9 +4,11 @@ import re
 import unicodedata
 from functools import cache
 from pathlib import Path
+from typing import get_args
 
 import msgspec
 
+from deskling.core.buddy.lines import Topic, calls
 from deskling.core.words import Language
 
 _LETTER = r"[a-z0-9\u0900-\u0963]"  # of the scripts that put spaces between words
@@ -46,3 +48,13 @@ def _phrases() -> list[tuple[str, str]]:
         for name, by_language in topics.items()
         for phrase in ",".join(by_language.values()).split(",")
     ]
+
+
+def addressed(name: str, prompt: str) -> Topic | None:
+    """What a prompt to an agent says to the buddy, if it calls it by name."""
+    if not calls(name, start := prompt[:2000]):
+        return None
+    found = topic(start)
+    return next(
+        (t for t in get_args(Topic) if t == found), "status" if found in ("recap", "waiting") else "other"
+    )
