@@ -4,6 +4,7 @@ import unicodedata
 
 from deskling import nest
 from deskling.core.buddy.record import LONGEST_NAME, Buddy
+from deskling.core.names import LOOKS, called
 from deskling.core.settings import Settings
 from deskling.core.words import Language, speaking, tr
 from deskling.errors import DesklingError
@@ -23,7 +24,7 @@ async def name(home: Home, settings: Settings, language: Language, buddy: Buddy)
         system = tr("You name pets. Reply with one short, made-up name: a single word, and nothing else.")
         wish = tr(
             "Name a small {species} that lives on a programmer's desktop. {personality}",
-            species=buddy.traits.species,
+            species=called(LOOKS, buddy.traits.species),
             personality=buddy.personality,
         )
     try:
