@@ -91,8 +91,7 @@ class Lookout:
             recent = any(abs(now - sign) < RECENT for sign in (s.heard, s.since, s.request_closed, since))
             if recent and self._records:
                 self._look_in(AGAIN)
-            busy = s.state in ("working", "needs_you", "background")
-            watched = transcript.watched if transcript and busy else None
+            watched = transcript.watched if transcript and s.state in UNFINISHED else None
             folders += [watched.parent] if watched else []
             if recent or watched or remote or transcript is None:
                 self._measure(s)

@@ -62,8 +62,6 @@ class System(Struct, rename="camel"):
 
 class Stats(Struct):
     lvl: int | None = None
-    appr: int | None = None
-    deny: int | None = None
 
 
 class Status(Struct):

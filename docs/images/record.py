@@ -1,0 +1,55 @@
+"""Records demo.gif from `deskling demo`. Needs Xvfb, xterm and ffmpeg:  python -m docs.images.record"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.rig import desktop
+from tests.rig.isolation import isolate
+from tests.rig.screen import Screen
+
+WIDTH, HEIGHT = 900, 480
+TERMINAL = ("xterm", "-T", "deskling demo", "-fa", "DejaVu Sans Mono", "-fs", "10", "-b", "10")
+LOOK = ("-bg", "#1d1a26", "-fg", "#d9d5e6", "-geometry", "46x11+20+20")
+TO_GIF = (
+    "fps=12,split[a][b];[a]palettegen=stats_mode=diff[p];[b][p]paletteuse=dither=none:diff_mode=rectangle"
+)
+
+
+def glide(screen: Screen, start: tuple[float, float], end: tuple[float, float]) -> None:
+    for step in range(1, 21):
+        part = 1 - (1 - step / 20) ** 2
+        screen.xdotool("mousemove", *(round(a + (b - a) * part) for a, b in zip(start, end, strict=True)))
+        time.sleep(0.03)
+
+
+def act(screen: Screen, film: Path) -> None:
+    pointer = (300.0, 300.0)
+    screen.spawn("hsetroot", "-solid", "#4a5078", stdout=subprocess.DEVNULL).wait()
+    screen.xdotool("mousemove", *pointer)
+    screen.spawn(*TERMINAL, *LOOK, "-e", sys.executable, "-m", "deskling", "demo", env=desktop.on(screen))
+    desktop.pets(screen, 3)
+    time.sleep(1.5)
+    grab = ("-f", "x11grab", "-framerate", "12", "-i", screen.env["DISPLAY"], "-c:v", "ffv1", "-t", "17")
+    camera = screen.spawn("ffmpeg", "-v", "error", *grab, str(film))
+    for _ in ("the command", "the edit"):
+        left, top, right, bottom = desktop.allow_button(screen)
+        time.sleep(1.2)
+        glide(screen, pointer, pointer := ((left + right) / 2, (top + bottom) / 2))
+        screen.click(*pointer)
+        glide(screen, pointer, pointer := (300.0, 300.0))
+    camera.wait()
+    desktop.pets(screen, 0)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        isolate(folder)
+        with Screen(WIDTH, HEIGHT, composited=True) as opened:
+            act(opened, film := Path(folder, "film.mkv"))
+        gif = Path(__file__).with_name("demo.gif")
+        subprocess.run(
+            ["ffmpeg", "-v", "error", "-y", "-i", film, "-filter_complex", TO_GIF, gif], check=True
+        )
