@@ -1,4 +1,4 @@
-"""Records demo.gif from `deskling demo`. Needs Xvfb, xterm and ffmpeg:  python -m docs.images.record"""
+"""Records demo.gif from `deskling demo`. Needs Xvfb, hsetroot and ffmpeg: python -m docs.images.record"""
 
 import subprocess
 import sys
@@ -10,9 +10,8 @@ from tests.rig import desktop
 from tests.rig.isolation import isolate
 from tests.rig.screen import Screen
 
-WIDTH, HEIGHT = 900, 480
-TERMINAL = ("xterm", "-T", "deskling demo", "-fa", "DejaVu Sans Mono", "-fs", "10", "-b", "10")
-LOOK = ("-bg", "#1d1a26", "-fg", "#d9d5e6", "-geometry", "46x11+20+20")
+WIDTH, HEIGHT = 620, 480
+RESTING = (70.0, 220.0)
 TO_GIF = (
     "fps=12,split[a][b];[a]palettegen=stats_mode=diff[p];[b][p]paletteuse=dither=none:diff_mode=rectangle"
 )
@@ -26,10 +25,10 @@ def glide(screen: Screen, start: tuple[float, float], end: tuple[float, float]) 
 
 
 def act(screen: Screen, film: Path) -> None:
-    pointer = (300.0, 300.0)
+    pointer = RESTING
     screen.spawn("hsetroot", "-solid", "#4a5078", stdout=subprocess.DEVNULL).wait()
     screen.xdotool("mousemove", *pointer)
-    screen.spawn(*TERMINAL, *LOOK, "-e", sys.executable, "-m", "deskling", "demo", env=desktop.on(screen))
+    screen.spawn(sys.executable, "-m", "deskling", "demo", env=desktop.on(screen))
     desktop.pets(screen, 3)
     time.sleep(1.5)
     grab = ("-f", "x11grab", "-framerate", "12", "-i", screen.env["DISPLAY"], "-c:v", "ffv1", "-t", "17")
@@ -39,7 +38,7 @@ def act(screen: Screen, film: Path) -> None:
         time.sleep(1.2)
         glide(screen, pointer, pointer := ((left + right) / 2, (top + bottom) / 2))
         screen.click(*pointer)
-        glide(screen, pointer, pointer := (300.0, 300.0))
+        glide(screen, pointer, pointer := RESTING)
     camera.wait()
     desktop.pets(screen, 0)
 
