@@ -157,3 +157,20 @@ def test_the_model_names_the_buddy_only_after_consent_and_never_holds_up_hatchin
         endpoint.replies = [reply]
         hub.home.buddy.unlink()
         assert f"out comes {name}!" in deskling("hatch").stdout
+
+
+def test_receipts_and_a_hatched_personality_are_in_the_users_language(hub, endpoint):
+    hub.command("Hatch")
+    hub.hook(payload("UserPromptSubmit", prompt="Go"))
+    hub.hook(payload("Stop"))
+    assert "tardó" in say(hub, "¿qué pasó?", lang="es")[1]["reply"]
+    hub.configure(**endpoint.settings(), language="es")
+    say(hub, "hola", agree=endpoint.url, lang="es")
+    described = hub.http("GET", "/v1/page/buddy?lang=es")[1]["buddy"]["personality"]
+    assert described != nest.load(hub.home).personality
+    hub.home.buddy.unlink()
+    hub.command("Hatch")
+    until(lambda: len(endpoint.calls) == 2, "the wish for a name")
+    chat, naming = (call.body["messages"] for call in endpoint.calls)
+    assert "tardó" in chat[0]["content"] and described in chat[0]["content"]
+    assert described in naming[1]["content"]

@@ -25,7 +25,7 @@ async def name(home: Home, settings: Settings, language: Language, buddy: Buddy)
         wish = tr(
             "Name a small {species} that lives on a programmer's desktop. {personality}",
             species=called(LOOKS, buddy.traits.species),
-            personality=buddy.personality,
+            personality=buddy.described,
         )
     try:
         backend = destinations.chosen(settings)
