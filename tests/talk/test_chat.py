@@ -65,6 +65,11 @@ def test_every_failure_names_its_cause_and_never_the_key(endpoint, wire):
         ((429, {}), "busy"),
         ((307, {}), "redirects"),
         ((404, {"error": {"message": f"No such model for {KEY}"}}), "404: No such model"),
+        ((400, [{"error": {"message": "Not a valid key"}}]), "400: Not a valid key"),
+        ((400, {"object": "error", "message": "Too long"}), "400: Too long"),
+        ((404, {"detail": "Not Found"}), "404: Not Found"),
+        ((200, {"error": {"message": f"No provider for {KEY}"}}), "No provider"),
+        ("<think>They said hi, so I", "raise `chat_max_tokens`"),
         ((502, b"<html>"), "error 502."),
         ((200, b"<html>"), "another format"),
         ((200, [1]), "another format"),
@@ -143,3 +148,22 @@ def test_a_question_is_recognised_in_five_languages(wanted, messages):
 def test_only_a_single_word_is_taken_for_a_name():
     replies = ("**pip**", "「团团」", "मोती।", "Sure!", "I'd say Pip", "rm -rf", "<b>x</b>", "x" * 99, "")
     assert [naming.usable(reply) for reply in replies] == ["Pip", "团团", "मोती", *[""] * 6]
+
+
+@WIRES
+def test_a_models_reasoning_is_no_part_of_its_reply(endpoint, wire):
+    about_tags = "Models write <think> and </think> around it."
+    endpoint.replies = ["\n<think>\nA greeting.\n</think>\n\nHi.", "A greeting.\n</think>\nHi.", about_tags]
+    assert [ask(endpoint.settings(wire)) for _ in range(3)] == ["Hi.", "Hi.", about_tags]
+
+
+def test_a_reply_in_parts_a_refusal_and_one_that_met_the_cap_are_shown_as_such(endpoint):
+    parts = [{"type": "thinking", "thinking": []}, {"type": "text", "text": "Once upon"}]
+    for wire, reply, shown in (
+        ("openai", {"choices": [{"message": {"content": parts}}]}, "Once upon"),
+        ("openai", {"choices": [{"message": {"content": None, "refusal": "I can't."}}]}, "I can't."),
+        ("openai", {"choices": [{"message": {"content": "Once "}, "finish_reason": "length"}]}, "Once…"),
+        ("anthropic", {"content": parts, "stop_reason": "max_tokens"}, "Once upon…"),
+    ):
+        endpoint.replies = [(200, reply)]
+        assert ask(endpoint.settings(wire)) == shown

@@ -1,6 +1,7 @@
 """An HTTP endpoint, in OpenAI's or Anthropic's format."""
 
 import os
+import re
 from collections.abc import Sequence
 from typing import Any
 from urllib.request import getproxies, proxy_bypass
@@ -17,6 +18,9 @@ from deskling.talk.chat.messages import Message
 
 ROLES = {"user": "user", "pet": "assistant"}
 MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+# A local server may leave a model's reasoning in the reply: with no start if its template opened it, and
+# with no end if the cap came first.
+_REASONING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)|\A.*?^</think>", re.DOTALL | re.MULTILINE)
 
 
 class Endpoint(Backend):
@@ -36,7 +40,8 @@ class Endpoint(Backend):
         """The address, the headers, and the part of the body that is particular to the format."""
         raise NotImplementedError
 
-    def _text(self, reply: Any) -> str:
+    def _text(self, reply: Any) -> tuple[str, bool]:
+        """With whether the token cap cut it short."""
         raise NotImplementedError
 
     async def _ask(self, system: str, messages: Sequence[Message]) -> str:
@@ -60,11 +65,15 @@ class Endpoint(Backend):
         if status != 200:
             raise self._refusal(status, content)
         try:
-            return self._keyless(self._text(msgspec.json.decode(content)))
+            text, cut = self._text(msgspec.json.decode(content))
         except MISSHAPEN:
+            if self._reason(content):  # a gateway may say 200 before its provider fails
+                raise self._refusal(status, content) from None
             raise self._failure(
                 marked("{destination} answered in another format. Check `chat` and `chat_url`.")
             ) from None
+        text = self._keyless(_REASONING.sub("", text)).strip()
+        return f"{text}…" if text and cut else text
 
     async def _post(self, url: str, headers: dict[str, str], body: dict[str, Any]) -> tuple[int, bytes]:
         # A session each time: llama.cpp may drop a reused connection. A redirect would take the key with it.
@@ -94,14 +103,21 @@ class Endpoint(Backend):
             return self._failure(
                 marked("{destination} redirects elsewhere. Put the final address in `chat_url`.")
             )
-        try:
-            error = msgspec.json.decode(content)["error"]
-            reason = one_line(self._keyless(error if isinstance(error, str) else error["message"]), 300)
-        except MISSHAPEN:
+        if not (reason := self._reason(content)):
             return self._failure(marked("{destination} answered with error {status}."), status=status)
         return self._failure(
             marked("{destination} answered with error {status}: {reason}"), status=status, reason=reason
         )
+
+    def _reason(self, content: bytes) -> str:
+        """Compatible servers agree on a reply, but each wraps an error in its own way."""
+        try:
+            told = msgspec.json.decode(content)
+            told = told[0] if isinstance(told, list) else told
+            error = told.get("error") or told.get("detail") or told["message"]
+            return one_line(self._keyless(error if isinstance(error, str) else error["message"]), 300)
+        except MISSHAPEN:
+            return ""
 
     def _no_key(self) -> Failure:
         return self._failure(
@@ -124,8 +140,10 @@ class OpenAI(Endpoint):
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         return url, headers, {"messages": [{"role": "system", "content": system}, *turns]}
 
-    def _text(self, reply: Any) -> str:
-        return msgspec.convert(reply["choices"][0]["message"].get("content") or "", str)
+    def _text(self, reply: Any) -> tuple[str, bool]:
+        choice = reply["choices"][0]
+        content = choice["message"].get("content") or choice["message"].get("refusal") or ""
+        return _joined(content), choice.get("finish_reason") == "length"
 
 
 class Anthropic(Endpoint):
@@ -138,8 +156,14 @@ class Anthropic(Endpoint):
         headers = {"anthropic-version": "2023-06-01"} | ({"x-api-key": self._key} if self._key else {})
         return url, headers, {"system": system, "messages": turns}
 
-    def _text(self, reply: Any) -> str:
-        return "".join(block["text"] for block in reply["content"] if block["type"] == "text")
+    def _text(self, reply: Any) -> tuple[str, bool]:
+        return _joined(reply["content"]), reply.get("stop_reason") == "max_tokens"
+
+
+def _joined(content: Any) -> str:
+    if isinstance(content, str):
+        return content
+    return "".join(block["text"] for block in content if block["type"] == "text")
 
 
 def _proxy(url: URL) -> str | None:
