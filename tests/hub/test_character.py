@@ -99,3 +99,9 @@ def test_the_recap_has_a_timeline_of_working_and_waiting(hub):
     (row,) = hub.http("GET", "/v1/recap?since=0")[1]["timeline"]
     assert [span["phase"] for span in row["spans"]] == ["working", "waiting", "working", "waiting"]
     assert [span["end"] for span in row["spans"][:-1]] == [span["start"] for span in row["spans"][1:]]
+
+
+def test_a_value_or_an_announcement_may_start_with_a_dash(hub):
+    assert deskling("config", "pitch", "-20").stdout == "pitch = -20\n"
+    deskling("say", "-3 tests on this branch")
+    assert outline(hub)["remark"] == "-3 tests on this branch"

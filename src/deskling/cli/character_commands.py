@@ -8,7 +8,10 @@ from deskling.cli.app import PETS, app
 from deskling.home import Home
 
 
-@app.command(rich_help_panel=PETS)
+# A text may start with a dash. With `-h` as an option, one that has an h would lose it.
+@app.command(
+    rich_help_panel=PETS, context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
+)
 def say(text: Annotated[list[str], typer.Argument(metavar="TEXT")]) -> None:
     """Make the pet say something, in up to 300 characters."""
     from deskling import client

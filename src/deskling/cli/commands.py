@@ -219,7 +219,7 @@ def disconnect(agents: Agents = None, yes: Yes = False, dry_run: DryRun = False)
     disconnect(sites.here(Home.find()), agents or [], yes, dry_run)
 
 
-@app.command(rich_help_panel=MORE)
+@app.command(rich_help_panel=MORE, context_settings={"ignore_unknown_options": True})  # `pitch -20`
 def config(
     key: Annotated[str | None, typer.Argument(help="The setting to show or change.")] = None,
     value: Annotated[str | None, typer.Argument(help="Its new value.")] = None,
