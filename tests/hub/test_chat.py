@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from deskling import nest
+from tests.hub.test_character import outline
 from tests.rig.endpoint import Endpoint
 from tests.rig.hub import Hub, bash, deskling, payload
 from tests.rig.needs import until
@@ -174,3 +175,17 @@ def test_receipts_and_a_hatched_personality_are_in_the_users_language(hub, endpo
     chat, naming = (call.body["messages"] for call in endpoint.calls)
     assert "tardó" in chat[0]["content"] and described in chat[0]["content"]
     assert described in naming[1]["content"]
+
+
+@pytest.mark.parametrize("reply", ["Purr.", (429, {})])
+def test_the_pet_has_a_line_for_as_long_as_the_model_thinks(hub, endpoint, reply):
+    hub.configure(**endpoint.settings())
+    endpoint.replies = [reply]
+    endpoint.gate.clear()
+    with ThreadPoolExecutor() as pool:
+        asked = pool.submit(say, hub, "hello", agree=endpoint.url)
+        until(lambda: endpoint.calls)
+        speech = outline(hub)["speech"]
+        endpoint.gate.set()
+        asked.result()
+    assert speech["mood"] == "chatAck" and outline(hub)["speech"] is None

@@ -266,6 +266,12 @@ class Announced(CharacterEvent, frozen=True):
     text: str
 
 
+class Consulted(CharacterEvent, frozen=True):
+    """Chat waits for a model, or no longer does. What is said is not part of it."""
+
+    thinking: bool
+
+
 class PersonaChosen(CharacterEvent, frozen=True):
     persona: str
     look: str  # its signature

@@ -1,4 +1,4 @@
-"""`/v1/chat`: the user talks with the pet. Nothing here reaches the rules, the journal or a session."""
+"""`/v1/chat`: the user talks with the pet. No word of it reaches the rules, the journal or a session."""
 
 import time
 
@@ -6,6 +6,7 @@ from aiohttp import web
 from msgspec import Struct
 
 from deskling.core.buddy.record import level
+from deskling.core.events import Consulted
 from deskling.core.words import Language, marked, speaking
 from deskling.core.world import BUDDY
 from deskling.hub import journal
@@ -78,11 +79,13 @@ class _Chat:
             return _refusal(409, Failure(marked("I'm still on your last message. Wait a moment.")), language)
         self._thinking = True
         try:
+            hub.apply(Consulted(True))
             reply = await backend.ask(system, [*history.recalled(earlier), said])
         except Failure as failure:  # never the endpoint's own status: to a surface, 401 is about its token
             return _refusal(502, failure, language)
         finally:
             self._thinking = False
+            hub.apply(Consulted(False))
         return self._keep(said, reply)
 
     def _keep(self, said: Message, reply: str) -> web.Response:

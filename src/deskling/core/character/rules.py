@@ -44,6 +44,10 @@ def apply(world: World, event: e.CharacterEvent, now: float) -> World:
             return replace(world, hidden_until=now + event.seconds if event.seconds else 0)
         case e.Announced():
             return _announced(buddy.stir(world, now), event.text, now)
+        case e.Consulted(thinking=True):
+            return buddy.remark(buddy.stir(world, now), "chatAck", now)
+        case e.Consulted() if world.life.remark and world.life.remark.occasion == "chatAck":
+            return replace(world, life=replace(world.life, remark=None))
         case e.PersonaChosen() if event.persona != world.persona:
             world = pets.dressed_buddy(replace(world, persona=event.persona), event.look)
             return buddy.remark(buddy.stir(world, now), "appear", now)
