@@ -50,9 +50,22 @@ def test_voice_json_applies_live_and_a_bad_part_is_named_and_dropped(hub):
 
 
 def test_an_unreadable_voice_json_is_left_out_with_the_cause(tmp_path):
-    (tmp_path / "voice.json").write_text('{"*": {},}')
-    lines, (warning,) = overrides.load(tmp_path / "voice.json", set())
-    assert lines == {} and "trailing comma" in warning
+    file, good = tmp_path / "voice.json", '{"*": {"linesEn": {\n"poked": ["Café // http://x"]}}}'
+    for content, cause in (
+        (good.replace('"]', '",]').encode(), "line 2 is not valid JSON"),
+        (good.replace('"poked"', "“poked”").encode(), "line 2 is not valid JSON"),
+        (good.encode("utf-16"), "Save it as UTF-8"),
+        (good.encode("cp1252"), "Save it as UTF-8"),
+        (b"[]", "JSON object"),
+        (b"[" * 100_000, "nested"),
+    ):
+        file.write_bytes(content)
+        lines, (warning,) = overrides.load(file, set())
+        assert lines == {} and cause in warning
+    file.write_text(f"// mine\n{good}", encoding="utf-8")
+    assert overrides.load(file, set()) == ({"*": {"en": {"poked": ("Café // http://x",)}}}, [])
+    file.write_text("")
+    assert overrides.load(file, set()) == ({}, [])
 
 
 def test_a_stale_writer_undoes_nothing(hub):

@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Any, get_args
 
-import msgspec
-
+from deskling import jsonc
 from deskling.core.buddy.lines import Occasion
 from deskling.core.persona import Lines
 from deskling.core.text import one_line
@@ -22,11 +21,13 @@ def load(path: Path, personas: set[str]) -> tuple[dict[str, Lines], list[str]]:
     try:
         if path.stat().st_size > LARGEST:
             raise ValueError("it is over 8 MiB")
-        blocks = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=dict[str, Any])
+        blocks = jsonc.read(path.read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
         return {}, []
-    except (OSError, ValueError, RecursionError) as error:
-        return {}, [f"{path} was left out: {error}. Correct it, as UTF-8 JSON."]
+    except UnicodeDecodeError:
+        return {}, [f"{path} was left out: it is not UTF-8. Save it as UTF-8."]
+    except (OSError, ValueError) as error:
+        return {}, [f"{path} was left out: {error}. Correct it."]
     if blocks.pop("version", VERSION) != VERSION:
         return {}, [f"{path} was left out: this Deskling reads version {VERSION}. Upgrade it."]
     found: dict[str, Lines] = {}
