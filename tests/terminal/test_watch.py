@@ -189,3 +189,15 @@ def test_it_starts_in_the_systems_language_and_follows_the_setting(hub, user_hom
     hub.configure(language="zh")
     pane.see(f"y {catalogue('zh')['key|allow']}")
     pane.see(catalogue("zh")["The agent wants to use {tool}"].format(tool="Bash"))
+
+
+def test_a_long_notice_or_announcement_is_read_to_its_end_and_makes_way_for_a_card(hub, user_home):
+    hub.configure(hatch_hint=False)
+    pane = watch(user_home)
+    hub.home.lines.write_text('{"*": {"linesEn": {"glum": []}}}')
+    until(lambda: "it is not a mood." in " ".join(pane.screen().split()), pane.screen)
+    deskling("say", "构建完成" * 70, "END")
+    pane.see("END”")
+    hub.ask(bash())
+    pane.see("touch made.txt")
+    until(lambda: pane.screen().splitlines()[1].endswith("…") and "END" not in pane.screen(), pane.screen)

@@ -152,7 +152,12 @@ class Watch(App[None]):
         self._blinker.resume() if blinks else self._blinker.pause()
         message = self._message if now < self._message_until else ""
         hint = outline.hint and now - self._began < HINT_SECONDS
-        self._header.show(rows.header(outline, self._step, self._lit or not blinks, message, hint))
+        width, height = self.size
+        spare = 1 if self._choice.card else max(1, height // 3)
+        lines = rows.header(outline, self._step, self._lit or not blinks, message, hint, width, spare)
+        if len(lines) != len(self._header.lines):
+            self._header.styles.height = len(lines)
+        self._header.show(lines)
 
     def _draw_list(self) -> None:
         scene, chosen, (width, height) = self._choice.scene, self._choice.session, self._list.size

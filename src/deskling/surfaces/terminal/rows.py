@@ -1,6 +1,10 @@
 """The header and the list of sessions, as lines."""
 
+from functools import lru_cache
+
 from rich.cells import cell_len, set_cell_size
+from rich.console import Console
+from rich.text import Text
 
 from deskling.art.ascii import sprites
 from deskling.core.labels import RAINBOW, figures, news
@@ -30,8 +34,20 @@ def fit(text: str, cells: int) -> str:
     return set_cell_size(line, cells) if cell_len(line) <= cells else set_cell_size(line, cells - 1) + "…"
 
 
-def header(outline: Outline, step: int, lit: bool, message: str, hint: bool) -> list[Line]:
-    """`lit` is false in the dark half of the badge's blink."""
+@lru_cache(maxsize=1)  # the header is drawn at every step
+def _wrapped(text: str, style: str, width: int, most: int) -> tuple[Line, ...]:
+    cells = max(2, width - 2)
+    wrapped = Text(one_line(text, 1000)).wrap(Console(width=cells), cells, overflow="fold")
+    lines = [line.plain.rstrip() for line in wrapped]
+    if len(lines) > most:
+        lines[most - 1 :] = [set_cell_size(lines[most - 1], cells - 1).rstrip() + "…"]
+    return tuple(((f" {line}", style),) for line in lines)
+
+
+def header(
+    outline: Outline, step: int, lit: bool, message: str, hint: bool, width: int, spare: int
+) -> list[Line]:
+    """`lit` is false in the dark half of the badge's blink. Up to `spare` rows follow the first."""
     buddy = outline.hatched
     mark, style = BADGES[outline.badge]
     first: Line = (
@@ -42,17 +58,17 @@ def header(outline: Outline, step: int, lit: bool, message: str, hint: bool) -> 
         (outline.summary, ""),
         ("  " + tr("(do not disturb)") if outline.settings.do_not_disturb else "", "dim"),
     )
-    second: Line = ()
+    rest: tuple[Line, ...] = ((),)
     if message:
-        second = ((f" {one_line(message, 400)}", "bold"),)
+        rest = _wrapped(message, "bold", width, spare)
     elif outline.remark:
-        second = ((f" “{outline.remark}”", "italic"),)
+        rest = _wrapped(f"“{outline.remark}”", "italic", width, spare)
     elif hint:
         words = letters(" " + tr("Your buddy is waiting in its egg: deskling hatch, or press h"))
-        second = tuple((c, RAINBOW[(i // 3 - step) % len(RAINBOW)]) for i, c in enumerate(words))
+        rest = (tuple((c, RAINBOW[(i // 3 - step) % len(RAINBOW)]) for i, c in enumerate(words)),)
     elif outline.notices:
-        second = ((f" {one_line(outline.notices[0], 400)}", AMBER),)
-    return [first, second]
+        rest = _wrapped(outline.notices[0], AMBER, width, spare)
+    return [first, *rest]
 
 
 def session(
