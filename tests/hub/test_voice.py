@@ -66,9 +66,10 @@ def test_with_no_engine_the_line_goes_to_one_surface_with_speech_of_its_own():
     with Hub(PATH="") as hub:
         hub.configure(voice="system", pitch=20)
         assert ask(hub, id="a", fallback=False)[0] == 503
-        status, body = ask(hub, id="a")
+        status, body = ask(hub, id="a", text="**好了** 🎉 https://example.com")
         missing = "There is no system speech. Install espeak-ng."
-        assert (status, json.loads(body)) == (503, {"error": missing, "pitch": 1.2, "rate": 1, "volume": 0.8})
+        line = {"text": "好了", "lang": "zh", "pitch": 1.2, "rate": 1, "volume": 0.8}
+        assert (status, json.loads(body)) == (503, {"error": missing, **line})
         assert ask(hub, id="a")[0] == 204 and notices(hub) == missing
         hub.configure(voice="off")
         until(lambda: not notices(hub))

@@ -181,18 +181,19 @@ def test_a_line_is_played_from_the_hub_or_else_by_a_local_voice_of_the_browser(h
             return play.call(this).then(() => heard.push(this.duration));
         };
         window.SpeechSynthesisUtterance = function (text) { this.text = text };
-        speechSynthesis.getVoices = () => [false, true].map((localService) => ({ lang: "en", localService }));
-        speechSynthesis.speak = (line) => heard.push([line.text, line.voice.localService]);
+        speechSynthesis.getVoices = () => [["zh-CN", false], ["en", true], ["zh-CN", true]].map(
+            ([lang, localService]) => ({ lang, localService }));
+        speechSynthesis.speak = (line) => heard.push([line.text, line.lang, line.voice.localService]);
     """
     hub.configure(voice="system", chatter=False)
     page = visit(prepare=lambda page: page.add_init_script(listening))
     page.locator("h1").click()
     hub.http("POST", "/v1/announce", {"text": "The build is green."})
     assert until(lambda: page.evaluate("heard[0]"), "the sound") > 0.5
-    failure = {"error": "No engine.", "pitch": 1, "rate": 1, "volume": 1}
+    failure = {"error": "No engine.", "text": "好了", "lang": "zh", "pitch": 1, "rate": 1, "volume": 1}
     page.route("**/v1/voice", lambda route: route.fulfill(status=503, json=failure))
-    hub.http("POST", "/v1/announce", {"text": "It is deployed."})
-    until(lambda: ["It is deployed.", True] in page.evaluate("heard"), "the browser's speech")
+    hub.http("POST", "/v1/announce", {"text": "**好了** 🎉"})
+    until(lambda: ["好了", "zh-CN", True] in page.evaluate("heard"), "the browser's speech")
 
 
 def test_a_thought_is_grey_and_unspoken_and_a_long_line_covers_no_pet(hub, visit):

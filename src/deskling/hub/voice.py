@@ -94,7 +94,11 @@ class _Voice:
             headers = {"Cache-Control": "no-store"}
             return web.Response(body=said.sound, content_type="audio/wav", headers=headers)
         if problems:
-            return json_response({"error": " ".join(problems.values()), **asdict(said.how)}, 503)
+            from deskling.talk.voice.wording import spoken
+
+            language, sentences = spoken(body.text, language)
+            line = {"text": " ".join(sentences), "lang": language, **asdict(said.how)}
+            return json_response({"error": " ".join(problems.values()), **line}, 503)
         return web.Response(status=204)
 
     async def _shared(self, body: _Body, language: Language) -> "Said":
