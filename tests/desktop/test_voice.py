@@ -82,3 +82,13 @@ def test_with_no_player_it_says_so_once_and_leaves_the_line_to_a_page(hub, ui, p
     announce(hub, ui, "One")
     announce(hub, ui, "Two")
     assert told == ["Nothing here can play sound. Install pw-play, paplay or aplay."] and not asked
+
+
+def test_a_chat_reply_goes_to_the_voice_whole_so_that_words_after_code_are_heard(hub, ui, programs, asked):
+    from deskling.surfaces.desktop.chat_panel import Note
+
+    Program(programs, "first-player")
+    choose(hub, ui, "system")
+    reply = "```\n" + "make test\n" * 40 + "```\nThat should do it."
+    ui.stage.chat._answered.emit(Note("reply", reply))
+    assert ui.until(lambda: asked) == [reply]

@@ -7,7 +7,6 @@ from PySide6.QtCore import QEasingCurve, QEvent, QObject, QPoint, QPropertyAnima
 
 from deskling.core import places
 from deskling.core.places import Box
-from deskling.core.text import one_line
 from deskling.core.views import Scene
 from deskling.core.words import Language, worded
 from deskling.core.world import BUDDY
@@ -28,7 +27,6 @@ from deskling.talk.chat import calls
 DWELL_MS, LINGER_MS = 400, 800  # a pointer that only passes opens nothing, and has time to cross the gap
 SLIDE_MS, SLIDE_PIXELS = 160, 18
 READING_MS, READING_MS_EACH = 15_000, 60  # for a reply, and for each of its characters
-LONGEST_SPOKEN = 300
 
 
 class Chat(QObject):
@@ -131,7 +129,7 @@ class Chat(QObject):
         if note.kind == "reply":
             self.panel.field.clear()
             self._reading.start(READING_MS + READING_MS_EACH * len(note.text))
-            self._voice.say(one_line(note.text, LONGEST_SPOKEN))
+            self._voice.say(note.text)
 
     def _read(self) -> None:
         if self._inside or self.editor or not self.panel.isVisible():
