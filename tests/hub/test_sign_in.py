@@ -135,3 +135,10 @@ def test_a_newer_file_is_left_alone_and_a_damaged_one_only_signs_out(hub):
     assert file(hub).read_text() == newer
     file(hub).write_text("{")
     assert opens(hub, page.key(hub))
+
+
+def test_an_allowed_host_may_be_pasted_as_an_address(hub):
+    hub.configure(allowed_hosts=[f"https://{PHONE.title()}/"])
+    assert opens(hub, page.key(hub, PHONE))
+    statuses = [hub.http("GET", "/health", headers={"Host": host})[0] for host in (PHONE, f"x.{PHONE}")]
+    assert statuses == [200, 403]

@@ -51,9 +51,10 @@ class _Stored(_Versioned):
 
 
 def listed(host: str, allowed_hosts: tuple[str, ...]) -> bool:
-    """An entry without a port stands for every port."""
+    """An entry without a port stands for every port. One may have been pasted as an address."""
     name = re.sub(r":\d+$", "", host).strip("[]")
-    return bool({name.lower(), host.lower()} & set(map(str.lower, allowed_hosts)))
+    entries = {entry.strip().lower().removeprefix("https://").rstrip("/") for entry in allowed_hosts}
+    return bool({name.lower(), host.lower()} & (entries - {""}))
 
 
 def _digest(secret: str) -> str:
