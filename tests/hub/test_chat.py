@@ -42,6 +42,8 @@ def test_offline_it_tells_who_waits_and_what_happened_and_decides_nothing(hub):
     assert "can't decide" in say(hub, "approve it")[1]["reply"]
     assert not reply.done() and len(hub.sessions()) == 2
     assert len({say(hub, "hello")[1]["reply"] for _ in range(3)}) == 3
+    hub.command("Hatch")
+    assert say(hub, "what's your name?")[1]["reply"] == f"I'm {nest.load(hub.home).name}."
 
 
 def test_nothing_is_sent_before_consent_and_each_destination_and_key_needs_its_own(endpoint):

@@ -22,6 +22,9 @@ def answer(text: str, known: Knowledge, line: Callable[[str], str]) -> str:
             lines = [tr("I can't decide anything from chat. Use the request's card."), *known.waiting()]
         case "status":
             lines = known.doing(named)
+        case "name":
+            buddy = known.scene.outline.hatched
+            lines = [tr("I'm {name}.", name=buddy.name if buddy else "Deskling")]
         case None | "trouble" if named:
             lines = known.doing(named)
         case None:
