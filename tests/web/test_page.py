@@ -356,3 +356,19 @@ def test_every_view_fits_a_small_phone_in_the_browsers_language(hub, visit):
     page.locator("#setting-language").select_option("hi")
     expect(page.locator("html")).to_have_attribute("lang", "hi")
     expect(page.locator("#setting-language")).to_have_value("hi")
+
+
+def test_a_reply_still_arrives_after_the_language_has_changed(hub, page):
+    with Endpoint("Worth the wait.") as endpoint:
+        hub.configure(**endpoint.settings())
+        page.reload()
+        endpoint.gate.clear()
+        say(page, "Take your time")
+        press(page, "Yes, send it")
+        until(lambda: page.wait_for_timeout(10) or endpoint.calls)
+        hub.configure(language="es")
+        expect(page.locator("html[lang=es] .pending")).to_have_text("Pensando…")
+        endpoint.gate.set()
+        expect(page.locator(".theirs")).to_contain_text("Worth the wait.")
+        expect(page.locator("#chat-input")).to_have_value("")
+        assert len(endpoint.calls) == 1

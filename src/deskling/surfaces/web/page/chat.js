@@ -5,7 +5,9 @@ import { announce } from "./notices.js";
 import { speak } from "./voice.js";
 import { asked, tr } from "./words.js";
 
-let draft = ""; // it outlasts a change of language
+// These outlast a change of language, which builds the page anew.
+let draft = "";
+let underWay; // a message's text, and the promise of its answer
 
 export function chat() {
   let settings, busy;
@@ -52,9 +54,13 @@ export function chat() {
     no.focus();
   }
 
-  async function ask(agree) {
+  function ask(agree) {
     const text = input.value.trim();
     if (!text || busy) return;
+    follow(text, () => call("POST", "/v1/chat", { text, lang: asked, agree }));
+  }
+
+  async function follow(text, send) {
     busy = input.readOnly = true;
     write(problem, "");
     fill(consent);
@@ -62,8 +68,10 @@ export function chat() {
     const pending = [line({ role: "user", text }), h("p.theirs.pending", tr("Thinking…"))];
     add(...pending);
     try {
-      const { reply } = await call("POST", "/v1/chat", { text, lang: asked, agree });
+      underWay = { text, answer: send() };
+      const { reply } = await underWay.answer.finally(() => (underWay = null));
       draft = input.value = "";
+      if (!node.isConnected) return;
       pending[1].remove();
       add(line({ role: "pet", text: reply }));
       announce(reply); // the log is not live, or opening it would read all of it out
@@ -85,6 +93,10 @@ export function chat() {
     const { name } = outline.hatched ?? {};
     input.ariaLabel = input.placeholder = name ? tr("Say something to {name}", { name }) : tr("Say something to your buddy");
     closeOnChange(settings.privacy, settings.chat, settings.chat_url, settings.chat_agent);
+    if (underWay && !busy) {
+      const { text, answer } = underWay;
+      follow(text, () => answer);
+    }
   }
 
   return { node, update };
