@@ -94,3 +94,13 @@ def test_a_library_that_the_loader_cannot_find_is_reported(tmp_path):
 def test_the_remedy_fits_the_distribution(release, command, monkeypatch):
     monkeypatch.setattr(platform, "freedesktop_os_release", lambda: release)
     assert command in libraries.remedy(["libxcb-cursor.so.0", "libxcb-shape.so.0"])
+
+
+@pytest.mark.parametrize(("name", "value"), [("QT_IM_MODULE", "fcitx"), ("XMODIFIERS", "@im=fcitx5")])
+def test_fcitx_is_reached_through_the_portal_of_ibus(xwayland, monkeypatch, name, value):
+    monkeypatch.delenv("QT_QPA_PLATFORM")
+    monkeypatch.setenv(name, "ibus")
+    assert display.qt_environment() == {"QT_QPA_PLATFORM": "xcb"}
+    monkeypatch.setenv(name, value)
+    given = display.qt_environment()
+    assert "ibus" in given["QT_IM_MODULES"].split(";") and given["IBUS_USE_PORTAL"] == "1"

@@ -34,7 +34,14 @@ def on_wayland() -> bool:
 def qt_environment() -> dict[str, str]:
     """Variables to set before Qt starts. A native Wayland window can neither place itself nor stay on top."""
     if _is_freedesktop() and has_display() and not _is_windowless():
-        return {"QT_QPA_PLATFORM": "xcb"}
+        return {"QT_QPA_PLATFORM": "xcb", **_input_method()}
+    return {}
+
+
+def _input_method() -> dict[str, str]:
+    """PySide6 has no plugin for Fcitx and can't load the system's. Fcitx 5 also answers as IBus's portal."""
+    if any("fcitx" in os.environ.get(name, "") for name in ("QT_IM_MODULE", "QT_IM_MODULES", "XMODIFIERS")):
+        return {"QT_IM_MODULES": "fcitx;ibus;compose", "IBUS_USE_PORTAL": "1"}
     return {}
 
 
