@@ -4,6 +4,7 @@ import pytest
 
 from deskling import config
 from deskling.cli.settings import reference
+from deskling.core import hours
 from deskling.core.settings import Settings
 from deskling.errors import DesklingError
 from deskling.home import Home
@@ -77,3 +78,8 @@ def test_a_running_hub_follows_the_file_and_keeps_the_last_good_settings(hub):
 
 def test_the_settings_page_is_up_to_date():
     assert reference() in (Path(__file__).parents[1] / "docs" / "settings.md").read_text(encoding="utf-8")
+
+
+def test_a_span_may_end_at_24_00():
+    span = config.check("active_hours", "18:00-24:00")
+    assert [hours.within(span, hour * 3600)[0] for hour in (17, 18, 23.9, 24)] == [False, True, True, False]

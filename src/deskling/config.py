@@ -103,7 +103,7 @@ def check(key: str, value: Any) -> Any:
         value = msgspec.convert(value, FIELDS[key].type)
     except msgspec.ValidationError as error:
         # It may be a secret, pasted in place of its variable's name.
-        words = MUST_BE if key == "chat_key_variable" else MUST_BE_NOT
+        words = MUST_BE if key == "chat_key_variable" or value is None else MUST_BE_NOT
         expected = schema.entries()[key].expected
         raise DesklingError(phrase(words, key=key, expected=expected, given=repr(value)[:80])) from error
     if key == "ignored_projects":

@@ -19,7 +19,9 @@ GROUPS = {
     "hub": marked("Hub"),
 }
 _TIME = "([01]?[0-9]|2[0-3]):[0-5][0-9]"
-_SPAN = Meta(pattern=rf"\A({_TIME} ?- ?{_TIME})?\Z", examples=[marked('a span such as "22:00-08:00", or ""')])
+_SPAN = Meta(
+    pattern=rf"\A({_TIME} ?- ?({_TIME}|24:00))?\Z", examples=[marked('a span such as "22:00-08:00", or ""')]
+)
 _URL = Meta(
     pattern=r"\A(https?://[^\s/@?#]+(/[^\s?#]*)?)?\Z",
     examples=[marked('an address such as "http://localhost:11434/v1", or ""')],
