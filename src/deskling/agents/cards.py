@@ -10,7 +10,6 @@ from deskling.core.words import phrase
 
 LARGEST_CARD = 2 * 1024 * 1024  # characters of input
 LONGEST_DIFF = 1000  # lines; comparing takes time with the square of this
-WHOLE_FILE = ((phrase("field of a request|writes"), phrase("the whole file, replacing any that is there")),)
 
 
 def unshowable(given: Any) -> Card | None:

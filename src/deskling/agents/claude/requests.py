@@ -8,7 +8,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from deskling.agents.cards import WHOLE_FILE, details, diff, fields, unshowable
+from deskling.agents import forms
+from deskling.agents.cards import diff, fields, unshowable
 from deskling.agents.claude.payloads import Payload
 from deskling.agents.protocol import Ask
 from deskling.core.cards import Card, Decision, Kind, Option, Question
@@ -70,48 +71,43 @@ def _card(payload: Payload, grants: list[AddRules]) -> Card:
     given, always = payload.tool_input, _promise(grants)
     if absent := unshowable([given, always]):
         return absent
-    rest = dict(given)
-    try:
-        card = _content(payload.tool_name, rest)
-    except (KeyError, msgspec.ValidationError):
-        if kind(payload.tool_name) == "question":
-            return Card("absent", phrase("This question has a form that Deskling does not know."))
-        card = None
-    if card is None:
-        return fields(given, always)
-    return replace(card, details=card.details + details(rest), always=always)
+    if card := forms.filled(FORMS.get(payload.tool_name), given):
+        return replace(card, always=always)
+    if kind(payload.tool_name) == "question":
+        return Card("absent", phrase("This question has a form that Deskling does not know."))
+    return fields(given, always)
 
 
-def _content(tool: str, rest: dict[str, Any]) -> Card | None:
-    """Takes what it shows out of `rest`."""
+def _edits(rest: dict[str, Any]) -> Card:
+    parts = (
+        f"{'@@ every occurrence @@' if edit.replace_all else '@@'}\n{diff(edit.old_string, edit.new_string)}"
+        for edit in msgspec.convert(rest.pop("edits"), list[Edit])
+    )
+    return Card("diff", "\n".join(parts), forms.text(rest, "file_path"))
 
-    def text(name: str) -> str:
-        return msgspec.convert(rest.pop(name), str)
 
-    match tool:
-        case "Bash" | "PowerShell":
-            return Card("command", text("command"), text("description") if "description" in rest else "")
-        case "Edit":
-            return Card("diff", diff(text("old_string"), text("new_string")), text("file_path"))
-        case "MultiEdit":
-            edits = msgspec.convert(rest.pop("edits"), list[Edit])
-            heads = ("@@ every occurrence @@" if edit.replace_all else "@@" for edit in edits)
-            parts = (
-                f"{head}\n{diff(e.old_string, e.new_string)}" for head, e in zip(heads, edits, strict=True)
-            )
-            return Card("diff", "\n".join(parts), text("file_path"))
-        case "Write":
-            return Card("diff", diff("", text("content")), text("file_path"), WHOLE_FILE)
-        case "ExitPlanMode":
-            rest.pop("planFilePath", None)
-            return Card("plan", text("plan"))
-        case "AskUserQuestion":
-            questions = tuple(
-                Question(q.question, tuple(choice.option for choice in q.options), q.multiSelect)
-                for q in msgspec.convert(rest.pop("questions"), list[Asked])
-            )
-            return Card("question", questions=questions)
-    return None
+def _plan(rest: dict[str, Any]) -> Card:
+    rest.pop("planFilePath", None)
+    return forms.plan(rest)
+
+
+def _questions(rest: dict[str, Any]) -> Card:
+    questions = tuple(
+        Question(q.question, tuple(choice.option for choice in q.options), q.multiSelect)
+        for q in msgspec.convert(rest.pop("questions"), list[Asked])
+    )
+    return Card("question", questions=questions)
+
+
+FORMS: dict[str, forms.Form] = {
+    "Bash": forms.command,
+    "PowerShell": forms.command,
+    "Edit": forms.edit,
+    "MultiEdit": _edits,
+    "Write": forms.write,
+    "ExitPlanMode": _plan,
+    "AskUserQuestion": _questions,
+}
 
 
 def _narrow_grants(payload: Payload) -> list[AddRules]:

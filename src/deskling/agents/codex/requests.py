@@ -49,15 +49,10 @@ class Change(Struct):
     diff: str  # the whole content, for a file that is added or deleted
 
 
-class Choice(Struct):
-    label: str
-    description: str = ""
-
-
 class Query(Struct, rename="camel"):
     id: str
     question: str
-    options: list[Choice] | None = None
+    options: tuple[Option, ...] | None = None
     is_secret: bool = False
 
 
@@ -153,9 +148,7 @@ def _questions(queries: list[Query]) -> Asked:
         given = {q.id: decision.answers[q.question] for q in queries if decision.decision == "allow"}
         return {"answers": {id: {"answers": [a] if isinstance(a, str) else a} for id, a in given.items()}}
 
-    questions = tuple(
-        Question(q.question, tuple(Option(o.label, o.description) for o in q.options or ())) for q in queries
-    )
+    questions = tuple(Question(q.question, q.options or ()) for q in queries)
     # A card shows what is typed into it, and tells its answers apart by their questions' text.
     plain = len({q.question for q in queries if not q.is_secret}) == len(queries) > 0
     return Asked("question", QUESTION, Card("question", questions=questions), result if plain else None)

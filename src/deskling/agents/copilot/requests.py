@@ -26,11 +26,8 @@ def notified(key: str, request: str, payload: Payload) -> tuple[e.RequestOpened,
     lead, _, subject = payload.message.partition(": ")
     question = payload.notification_type == "elicitation_dialog"
     if question:
-        tool, subject, card = (
-            "ask_user",
-            "ask_user",
-            Card("absent", phrase("Copilot asks a question in its terminal.")),
-        )
+        tool = subject = "ask_user"
+        card = Card("absent", phrase("Copilot asks a question in its terminal."))
     else:
         tool = NOTIFIED_TOOLS.get(lead, "a tool")
         card = Card("command", subject) if tool == "bash" else Card("fields", payload.message)

@@ -7,7 +7,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from deskling.agents.cards import WHOLE_FILE, details, diff, fields, unshowable
+from deskling.agents import forms
+from deskling.agents.cards import details, fields, unshowable
 from deskling.core.cards import Card, Decision, Kind, Option, Question
 from deskling.core.words import phrase
 
@@ -37,38 +38,26 @@ def card(tool: str, arguments: dict[str, Any] | None, reason: str = "") -> Card:
     if absent := unshowable([arguments, reason]):
         return absent
     rest, why = dict(arguments), details({phrase("field of a request|asks to"): reason or None})
-    try:
-        shown = _content(tool, rest)
-    except (KeyError, msgspec.ValidationError):
-        shown = None
-    if shown is None:
-        return replace(fields(arguments), details=why)
     # A request to leave the sandbox quotes these two.
     if reason == f"escalate sandbox to {rest.get('sandbox_permissions')}: {rest.get('justification')}":
         rest |= {"sandbox_permissions": None, "justification": None}
-    return replace(shown, details=why + shown.details + details(rest))
+    shown = forms.filled(FORMS.get(tool), rest) or fields(arguments)
+    return replace(shown, details=why + shown.details)
 
 
-def _content(tool: str, rest: dict[str, Any]) -> Card | None:
-    """Takes what it shows out of `rest`."""
+def _questions(rest: dict[str, Any]) -> Card:
+    asked = msgspec.convert(rest.pop("questions"), list[Asked])
+    return Card("question", questions=tuple(Question(q.question, q.options, q.multi_select) for q in asked))
 
-    def text(name: str) -> str:
-        return msgspec.convert(rest.pop(name), str)
 
-    match tool:
-        case "bash" | "pwsh":
-            return Card("command", text("command"), text("description") if "description" in rest else "")
-        case "edit":
-            return Card("diff", diff(text("old_string"), text("new_string")), text("file_path"))
-        case "write":
-            return Card("diff", diff("", text("content")), text("file_path"), WHOLE_FILE)
-        case "exit_plan_mode":
-            return Card("plan", text("plan"))
-        case "ask_user_question":
-            asked = msgspec.convert(rest.pop("questions"), list[Asked])
-            questions = tuple(Question(q.question, q.options, q.multi_select) for q in asked)
-            return Card("question", questions=questions)
-    return None
+FORMS: dict[str, forms.Form] = {
+    "bash": forms.command,
+    "pwsh": forms.command,
+    "edit": forms.edit,
+    "write": forms.write,
+    "exit_plan_mode": forms.plan,
+    "ask_user_question": _questions,
+}
 
 
 def reply(decision: Decision) -> bytes:

@@ -3,13 +3,13 @@
 from pathlib import PurePath
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
+from deskling.agents import forms
 from deskling.agents.cards import details, fields, unshowable
 from deskling.agents.gemini.payloads import Server
 from deskling.agents.protocol import Ask
-from deskling.core.cards import Card, Kind, Option, Question
+from deskling.core.cards import Card, Kind
 from deskling.core.session import Call
 from deskling.core.words import phrase
 
@@ -31,17 +31,6 @@ class Begun(Struct):
     given: dict[str, Any]
     server: Server | None
     asked: bool = False
-
-
-class Choice(Struct):
-    label: str
-    description: str = ""
-
-
-class Asked(Struct):
-    question: str
-    options: list[Choice] = []
-    multiSelect: bool = False
 
 
 def kind(asked: dict[str, Any]) -> Kind:
@@ -95,20 +84,10 @@ def _card(asked: dict[str, Any], given: dict[str, Any]) -> Card:
             _, hunk, hunks = patch.partition("\n@@")
             return Card("diff", (hunk + hunks or patch).strip("\n"), path)
         case {"type": "ask_user"}:
-            try:
-                return _questions(msgspec.convert(given.get("questions"), list[Asked]))
-            except msgspec.ValidationError:
-                return Card("absent", phrase("This question can be read only in the terminal."))
+            card = forms.filled(forms.questions, {"questions": given.get("questions")})
+            return card or Card("absent", phrase("This question can be read only in the terminal."))
     said = {name: value for name, value in asked.items() if name != "type"}
     return fields({**said, "input": given} if given else said)
-
-
-def _questions(asked: list[Asked]) -> Card:
-    questions = tuple(
-        Question(q.question, tuple(Option(o.label, o.description) for o in q.options), q.multiSelect)
-        for q in asked
-    )
-    return Card("question", questions=questions)
 
 
 def _text(values: dict[str, Any], name: str) -> str:

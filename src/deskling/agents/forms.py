@@ -1,0 +1,56 @@
+"""Cards for the tools whose input several agents spell alike. Each form takes what it shows out of `rest`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from deskling.agents.cards import details, diff
+from deskling.core.cards import Card, Option, Question
+from deskling.core.words import phrase
+
+Form = Callable[[dict[str, Any]], Card]
+WHOLE_FILE = ((phrase("field of a request|writes"), phrase("the whole file, replacing any that is there")),)
+
+
+class Asked(Struct):
+    question: str
+    options: tuple[Option, ...] = ()
+    multiSelect: bool = False
+
+
+def filled(form: Form | None, given: dict[str, Any]) -> Card | None:
+    """With the rest of the input as its details. None if the input does not fit the form."""
+    rest = dict(given)
+    try:
+        card = form(rest) if form else None
+    except (KeyError, msgspec.ValidationError):
+        return None
+    return card and replace(card, details=card.details + details(rest))
+
+
+def text(rest: dict[str, Any], name: str) -> str:
+    return msgspec.convert(rest.pop(name), str)
+
+
+def command(rest: dict[str, Any]) -> Card:
+    return Card("command", text(rest, "command"), text(rest, "description") if "description" in rest else "")
+
+
+def edit(rest: dict[str, Any]) -> Card:
+    return Card("diff", diff(text(rest, "old_string"), text(rest, "new_string")), text(rest, "file_path"))
+
+
+def write(rest: dict[str, Any]) -> Card:
+    return Card("diff", diff("", text(rest, "content")), text(rest, "file_path"), WHOLE_FILE)
+
+
+def plan(rest: dict[str, Any]) -> Card:
+    return Card("plan", text(rest, "plan"))
+
+
+def questions(rest: dict[str, Any]) -> Card:
+    asked = msgspec.convert(rest.pop("questions"), list[Asked])
+    return Card("question", questions=tuple(Question(q.question, q.options, q.multiSelect) for q in asked))
