@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import PurePath
 
 from msgspec.structs import replace
 
@@ -12,6 +13,12 @@ from deskling.core.text import one_line
 
 MOST_EDITS = 20
 PATCHED = re.compile(r"^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+?)\r?$", re.MULTILINE)
+
+
+def summary(path: object, description: object) -> str:
+    """It is stored, so it is never the command or content, which can hold a whole file."""
+    text = PurePath(path[-4096:]).name if isinstance(path, str) else description
+    return one_line(text, 80) if isinstance(text, str) else ""
 
 
 def running(call: Call, command: object, blind: bool = False) -> Call:

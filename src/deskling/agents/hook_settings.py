@@ -4,12 +4,14 @@ An entry has a `command`, or is a group whose `hooks` have one. Ours go last and
 an agent may trust hooks by their position.
 """
 
+import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from deskling import jsonc
 from deskling.agents.hook_line import is_ours
+from deskling.agents.protocol import Trial
 from deskling.edits import Edit, reading
 from deskling.errors import DesklingError
 from deskling.sites import Site
@@ -41,11 +43,13 @@ def edit(path: Path, hooks: Mapping[str, dict[str, Any]], grouped: bool, **requi
     return Edit(path, add, lambda text, backup: _without(text, backup, keeping=set()))
 
 
-def installed(site: Site, path: Path, event: str) -> str:
-    """Our line for this event. Raises LookupError."""
+def trial(
+    site: Site, path: Path, events: tuple[str, str] = ("SessionStart", "SessionEnd"), **payload: str
+) -> Trial:
+    """Our lines for these two events, as they are installed. Raises LookupError."""
     with reading(site, path) as text:
         lines = {place[1]: jsonc.get(text, (*place, "command"), str) for place in _ours(text)}
-    return str(lines[event])
+    return Trial(*((lines[e], json.dumps({**payload, "hook_event_name": e}).encode()) for e in events))
 
 
 def _ours(text: str) -> Iterator[Place]:

@@ -188,6 +188,10 @@ class Logged(Struct, frozen=True):
     event: SessionEvent
 
 
+def per_cent_left(used: int, window: int) -> int:
+    return max(0, round(100 - 100 * used / window))
+
+
 class Transcript:
     """Follows a session's log. The attributes are as of the last `read`."""
 
@@ -250,9 +254,7 @@ class Agent:
     program: str
     variables: tuple[str, ...] = ()  # those that move its config folder
     guarded: tuple[str, ...] = ()  # patterns for the files that hold its permissions
-    discloses = (
-        ""  # anything that leaves the machine because of connecting. It is said before the user agrees
-    )
+    discloses = ""  # what leaves the machine because of connecting. It is said before the user agrees
     opt_in = ""  # what `connect --approvals` adds, if anything
 
     def ear(self) -> Ear:

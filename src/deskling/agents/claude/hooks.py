@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from pathlib import PurePath
 
 from deskling.agents import calls
 from deskling.agents.claude import command, requests
@@ -87,14 +86,12 @@ def _origin(payload: Payload, delivery: Delivery) -> Origin:
 
 
 def _call(payload: Payload) -> Call:
-    # The summary is stored, so it is never the command or content, which can hold a whole file.
     given = payload.tool_input
     path = given.get("file_path") or given.get("notebook_path")
-    summary = PurePath(path[-4096:]).name if isinstance(path, str) else given.get("description")
     call = Call(
         id=payload.tool_use_id,
         tool=one_line(payload.tool_name) or "a tool",
-        summary=one_line(summary, 80) if isinstance(summary, str) else "",
+        summary=calls.summary(path, given.get("description")),
         fingerprint=fingerprint(payload.tool_input),
         subagent=payload.agent_id or "",
         delegates=payload.tool_name in ("Agent", "Task"),

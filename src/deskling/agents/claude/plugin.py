@@ -82,11 +82,7 @@ def setup(site: Site, config_folder: Path, approvals: bool) -> Setup:
 
 
 def trial(site: Site, config_folder: Path, session: str) -> Trial:
-    def call(event: str) -> tuple[str, bytes]:
-        line = hook_settings.installed(site, own_folder(config_folder) / HOOKS_FILE, event)
-        return line, json.dumps({"session_id": session, "hook_event_name": event}).encode()
-
-    return Trial(call("SessionStart"), call("SessionEnd"))
+    return hook_settings.trial(site, own_folder(config_folder) / HOOKS_FILE, session_id=session)
 
 
 def problems(site: Site, config_folder: Path) -> list[str]:

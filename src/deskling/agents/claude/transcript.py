@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from deskling.agents.payloads import Count, rows
-from deskling.agents.protocol import Lines, Machine, Transcript, Usage
+from deskling.agents.protocol import Lines, Machine, Transcript, Usage, per_cent_left
 from deskling.core.events import Outcome
 from deskling.core.text import one_line
 
@@ -84,7 +84,7 @@ class ClaudeTranscript(Transcript):
         if self._used is None:
             return None
         window = window or (USUAL_WINDOW if self._used <= USUAL_WINDOW else LARGE_WINDOW)
-        return max(0, round(100 - 100 * self._used / window))
+        return per_cent_left(self._used, window)
 
     def _follow(self, line: Line, usage: Usage | None) -> None:
         if usage:

@@ -6,7 +6,7 @@ from math import inf
 from msgspec import Struct
 
 from deskling.agents.payloads import Count
-from deskling.agents.protocol import Usage
+from deskling.agents.protocol import Usage, per_cent_left
 from deskling.core.text import one_line
 
 BASELINE = 12_000  # what Codex takes for its own prompt, and leaves out of the share that it shows
@@ -35,7 +35,7 @@ def context_left(last: Counts, window: int | None) -> int | None:
     if not window:
         return None
     baseline = BASELINE if window > BASELINE else 0
-    return max(0, round(100 - 100 * max(0, last.total_tokens - baseline) / (window - baseline)))
+    return per_cent_left(max(0, last.total_tokens - baseline), window - baseline)
 
 
 def error(failure: Failure | None) -> str:

@@ -1,6 +1,5 @@
 """Our entries in hooks.json."""
 
-import json
 import tomllib
 from pathlib import Path
 
@@ -30,11 +29,7 @@ def setup(site: Site, config_folder: Path, approvals: bool) -> Setup:
 
 
 def trial(site: Site, config_folder: Path, session: str) -> Trial:
-    def call(event: str) -> tuple[str, bytes]:
-        line = hook_settings.installed(site, config_folder / FILE, event)
-        return line, json.dumps({"session_id": session, "hook_event_name": event}).encode()
-
-    return Trial(call("SessionStart"), call("SessionEnd"))
+    return hook_settings.trial(site, config_folder / FILE, session_id=session)
 
 
 def problems(site: Site, config_folder: Path) -> list[str]:

@@ -10,7 +10,7 @@ from deskling.agents import calls
 from deskling.agents.copilot import requests, steps, tools
 from deskling.agents.copilot.payloads import Line, Row
 from deskling.agents.payloads import Recent, rows
-from deskling.agents.protocol import Logged, Machine, Records, Transcript, Usage
+from deskling.agents.protocol import Logged, Machine, Records, Transcript, Usage, per_cent_left
 from deskling.core import events as e
 from deskling.core.cards import Kind
 from deskling.core.session import Origin, Task
@@ -55,7 +55,7 @@ class Log(Transcript):
         return [new for new in news if isinstance(new, Usage) or self._still_true(new.event)]
 
     def context_left(self, window: int) -> int | None:
-        return max(0, round(100 - 100 * self._used / self._limit)) if self._limit else None
+        return per_cent_left(self._used, self._limit) if self._limit else None
 
     def _unread(self) -> tuple[list[bytes], bool]:
         """The new lines, and whether a turn was cut out of the log.

@@ -1,7 +1,6 @@
 """What a tool's input and result mean: the call, whether it failed, and what it left running."""
 
 import re
-from pathlib import PurePath
 from typing import Any
 
 from deskling.agents import calls
@@ -22,12 +21,10 @@ SHELL_OVER = re.compile(r"\(shellId: ([\w.-]{1,256})\) has ")
 def call(id: str, tool: str, given: Any, subagent: str) -> Call:
     given = given if isinstance(given, dict) else {}
     path = given.get("path")
-    # The summary is stored, so it is never the command or content.
-    summary = PurePath(path[-4096:]).name if isinstance(path, str) else given.get("description")
     call = Call(
         id=id,
         tool=one_line(tool) or "a tool",
-        summary=one_line(summary, 80) if isinstance(summary, str) else "",
+        summary=calls.summary(path, given.get("description")),
         # Of the part that a notification repeats, which is all that ties a request to its call.
         fingerprint=fingerprint(given.get("command") or path or given.get("url") or tool),
         subagent=subagent,

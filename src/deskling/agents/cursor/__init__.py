@@ -1,6 +1,5 @@
 """Cursor, from its documentation. It gives status only."""
 
-import json
 from pathlib import Path
 
 from deskling.agents import hook_settings
@@ -35,11 +34,8 @@ class Cursor(Agent):
         return Setup(edits=(edit,), notes=(note,))
 
     def trial(self, site: Site, config_folder: Path, session: str) -> Trial:
-        def call(event: str) -> tuple[str, bytes]:
-            line = hook_settings.installed(site, config_folder / HOOKS_FILE, event)
-            return line, json.dumps({"conversation_id": session, "hook_event_name": event}).encode()
-
-        return Trial(call("sessionStart"), call("sessionEnd"))
+        events = ("sessionStart", "sessionEnd")
+        return hook_settings.trial(site, config_folder / HOOKS_FILE, events, conversation_id=session)
 
 
 AGENT = Cursor()

@@ -2,7 +2,6 @@
 
 import re
 import time
-from pathlib import PurePath
 
 from msgspec import Struct
 
@@ -11,7 +10,7 @@ from deskling.agents.cards import LARGEST_CARD
 from deskling.agents.dsh import payloads as p
 from deskling.agents.dsh import requests
 from deskling.agents.payloads import Recent, fingerprint, parse, shaped
-from deskling.agents.protocol import Ask, BadPayload, Delivery, Ear, Heard, Prompt, Usage
+from deskling.agents.protocol import Ask, BadPayload, Delivery, Ear, Heard, Prompt, Usage, per_cent_left
 from deskling.core import events as e
 from deskling.core.session import Call, Context, Origin, Task
 from deskling.core.text import one_line
@@ -118,21 +117,18 @@ class DshEar(Ear):
             return None
         id, given = told.own(called.call_id), requests.given(called.arguments)
         self._arguments[id] = called.arguments if len(called.arguments) <= LARGEST_CARD else ""
-        path, description = ((given or {}).get(name) for name in ("file_path", "description"))
-        summary = PurePath(path[-4096:]).name if isinstance(path, str) else description
+        field = (given or {}).get
         call = Call(
             id,
             tool=one_line(called.name) or "a tool",
-            summary=one_line(summary, 80) if isinstance(summary, str) else "",
+            summary=calls.summary(field("file_path"), field("description")),
             subagent=told.subagent,
             delegates=called.name in DELEGATING,
         )
         if called.name in ("bash", "pwsh"):
-            call = calls.running(
-                call, (given or {}).get("command"), bool((given or {}).get("run_in_background"))
-            )
+            call = calls.running(call, field("command"), bool(field("run_in_background")))
         elif called.name in ("edit", "write"):
-            call = calls.editing(call, [path])
+            call = calls.editing(call, [field("file_path")])
         started, kind = e.ToolStarted(told.key, call), requests.ASKING.get(called.name)
         if kind is None or told.subagent:
             return told.heard(started)
@@ -237,6 +233,6 @@ def _measured(told: Told, said: p.Said) -> Heard | None:
     counts = (usage.input_tokens, usage.output_tokens, usage.cache_read_tokens, usage.cache_write_tokens)
     events: tuple[e.SessionEvent, ...] = ()
     if not told.subagent and (window := told.payload.context_window or told.memory.window):
-        left = Context(max(0, round(100 - 100 * sum(counts) / window)), estimated=True)
+        left = Context(per_cent_left(sum(counts), window), estimated=True)
         events = (e.Measured(told.key, context=left, context_window=window),)
     return Heard(told.origin, events, usages=(Usage(f"{NAME}:{said.message.id}", *counts),))

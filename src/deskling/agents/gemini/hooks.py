@@ -5,7 +5,7 @@ import json
 import re
 import time
 from collections.abc import Callable, Iterator
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -172,11 +172,10 @@ def _close_calls(hook: Hook, kept: list[Begun]) -> Iterator[e.SessionEvent]:
 def _call(hook: Hook) -> Call:
     tool, given = hook.payload.tool_name, hook.payload.tool_input
     path = given.get("file_path")
-    summary = PurePath(path[-4096:]).name if isinstance(path, str) else given.get("description")
     call = Call(
         id=hook.id,
         tool=one_line(tool) or "a tool",
-        summary=one_line(summary, 80) if isinstance(summary, str) else "",
+        summary=calls.summary(path, given.get("description")),
         fingerprint=fingerprint(given),
         # Slash commands run tools between turns. Were they the main agent's, a turn would begin and not end.
         subagent="command" if hook.memory.running is False else "",

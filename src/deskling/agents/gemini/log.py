@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import Struct
 
 from deskling.agents.payloads import Count, Id, fingerprint, rows
-from deskling.agents.protocol import Lines, Logged, Machine, Records, Transcript, Usage
+from deskling.agents.protocol import Lines, Logged, Machine, Records, Transcript, Usage, per_cent_left
 from deskling.core import events as e
 from deskling.core.session import Origin
 from deskling.core.text import one_line
@@ -102,7 +102,7 @@ class GeminiLog(Transcript):
         at = row.timestamp.timestamp()
         if row.tokens:
             window = GEMMA_WINDOW if (row.model or "").startswith("gemma") else WINDOW
-            self._left = max(0, round(100 - 100 * (row.tokens.input + row.tokens.output) / window))
+            self._left = per_cent_left(row.tokens.input + row.tokens.output, window)
         match row.type, row.content:
             case "error", str(text) if text.startswith(FAILURES):
                 bare = text[1:].replace("]\n", " ", 1).removesuffix("]") if text[0] == "[" else text

@@ -1,6 +1,5 @@
 """Our hooks in the user's settings.json, and the settings that switch them off."""
 
-import json
 from pathlib import Path
 
 from deskling import jsonc
@@ -32,11 +31,7 @@ def setup(site: Site, config_folder: Path, approvals: bool) -> Setup:
 
 
 def trial(site: Site, config_folder: Path, session: str) -> Trial:
-    def call(event: str) -> tuple[str, bytes]:
-        line = hook_settings.installed(site, config_folder / FILE, event)
-        return line, json.dumps({"session_id": session, "hook_event_name": event}).encode()
-
-    return Trial(call("SessionStart"), call("SessionEnd"))
+    return hook_settings.trial(site, config_folder / FILE, session_id=session)
 
 
 def problems(site: Site, config_folder: Path) -> list[str]:

@@ -1,7 +1,6 @@
 """opencode's events, as ours. Every turn ends with the same `idle`, so what came before it tells how."""
 
 from collections.abc import Callable
-from pathlib import PurePath
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,7 +8,7 @@ from msgspec.structs import replace
 from deskling.agents import calls
 from deskling.agents.opencode import requests
 from deskling.agents.opencode.payloads import ChatMessage, Error, Notes, Properties
-from deskling.agents.protocol import Ask, BadPayload, Delivery, Heard, Prompt, Usage
+from deskling.agents.protocol import Ask, BadPayload, Delivery, Heard, Prompt, Usage, per_cent_left
 from deskling.core import events as e
 from deskling.core.cards import Kind
 from deskling.core.session import Call, Context, Origin, Task
@@ -150,7 +149,7 @@ def _message(told: Told) -> Heard | None:
     output = tokens.output + tokens.reasoning
     used = tokens.input + output + tokens.cache.read + tokens.cache.write
     if output and window and not told.subagent:
-        left = max(0, 100 - round(100 * used / window))
+        left = per_cent_left(used, window)
         events.append(e.Measured(key, context=Context(left, estimated=False), context_window=window))
     usage = Usage(f"{NAME}:{info.id}", tokens.input, output, tokens.cache.read, tokens.cache.write)
     return Heard(told.origin, tuple(events), usages=(usage,) if used and info.id else ())
@@ -161,11 +160,10 @@ def _part(told: Told) -> Heard | None:
     if part.type != "tool" or state.status not in ("running", "completed", "error") or told.late:
         return None
     path = state.input.get("filePath")
-    summary = PurePath(path[-4096:]).name if isinstance(path, str) else state.input.get("description")
     call = Call(
         id=f"{told.subagent}{part.callID}",
         tool=one_line(part.tool) or "a tool",
-        summary=one_line(summary, 80) if isinstance(summary, str) else "",
+        summary=calls.summary(path, state.input.get("description")),
         subagent=told.subagent,
         delegates=part.tool == "task",
     )

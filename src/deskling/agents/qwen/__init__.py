@@ -1,6 +1,5 @@
 """Qwen Code."""
 
-import json
 from pathlib import Path
 
 from deskling import jsonc
@@ -45,11 +44,7 @@ class Qwen(Agent):
         )
 
     def trial(self, site: Site, config_folder: Path, session: str) -> Trial:
-        def call(event: str) -> tuple[str, bytes]:
-            line = hook_settings.installed(site, config_folder / SETTINGS, event)
-            return line, json.dumps({"session_id": session, "hook_event_name": event}).encode()
-
-        return Trial(call("SessionStart"), call("SessionEnd"))
+        return hook_settings.trial(site, config_folder / SETTINGS, session_id=session)
 
     def records(self, machine: Machine, config_folder: Path) -> Records:
         return QwenRecords(machine)

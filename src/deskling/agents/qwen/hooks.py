@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Callable
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from deskling.agents import calls
 from deskling.agents.payloads import Recent, fingerprint, parse, shaped
-from deskling.agents.protocol import Ask, Delivery, Door, Ear, Heard, Prompt
+from deskling.agents.protocol import Ask, Delivery, Door, Ear, Heard, Prompt, per_cent_left
 from deskling.agents.qwen import requests
-from deskling.agents.qwen.log import context_left
 from deskling.agents.qwen.payloads import Head, Payload
 from deskling.agents.qwen.process import Client, client_in
 from deskling.core import events as e
@@ -109,9 +108,8 @@ class QwenEar(Ear):
                 return (e.CompactionEnded(key),)
             case "Stop":
                 said = calls.last_line(p.last_assistant_message)
-                return e.TurnEnded(key, p.prompt_id, self._tasks(p, memory), last_line=said), *_context(
-                    key, p
-                )
+                ended = e.TurnEnded(key, p.prompt_id, self._tasks(p, memory), last_line=said)
+                return ended, *_context(key, p)
             case "StopFailure":
                 return (e.TurnFailed(key, one_line(p.error_details or p.error, 200)),)
             case "Notification" if p.notification_type == "idle_prompt":
@@ -170,11 +168,10 @@ def _prompt_shown(origin: Origin, p: Payload, memory: Memory, request: str) -> H
 
 def _call(p: Payload) -> Call:
     path = p.tool_input.get("file_path")
-    summary = PurePath(path[-4096:]).name if isinstance(path, str) else p.tool_input.get("description")
     call = Call(
         id=p.tool_use_id,
         tool=one_line(p.tool_name) or "a tool",
-        summary=one_line(summary, 80) if isinstance(summary, str) else "",
+        summary=calls.summary(path, p.tool_input.get("description")),
         fingerprint=fingerprint(p.tool_input),
         subagent=p.agent_id,
         delegates=p.tool_name == "agent",
@@ -204,5 +201,5 @@ def _note_shell(p: Payload, memory: Memory) -> None:
 def _context(key: str, p: Payload) -> Events:
     if not (p.input_tokens and p.context_limit):
         return ()
-    context = Context(context_left(p.input_tokens, p.context_limit), estimated=False)
+    context = Context(per_cent_left(p.input_tokens, p.context_limit), estimated=False)
     return (e.Measured(key, context=context, context_window=p.context_limit),)

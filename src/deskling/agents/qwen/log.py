@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from deskling.agents.payloads import Count, Id, rows
-from deskling.agents.protocol import Logged, Machine, Records, Transcript, Usage
+from deskling.agents.protocol import Logged, Machine, Records, Transcript, Usage, per_cent_left
 from deskling.core import events as e
 from deskling.core.session import Origin
 from deskling.core.text import one_line
@@ -39,10 +39,6 @@ class Row(Struct, rename="camel"):
     system_payload: Details
 
 
-def context_left(used: int, window: int) -> int:
-    return max(0, round(100 - 100 * used / window))
-
-
 class QwenTranscript(Transcript):
     estimated = False
 
@@ -70,7 +66,7 @@ class QwenTranscript(Transcript):
         return [*usages, failure] if failure else [*usages]
 
     def context_left(self, window: int) -> int | None:
-        return context_left(self._used, window) if window and self._used else None
+        return per_cent_left(self._used, window) if window and self._used else None
 
 
 def _usage(row: str, call: ModelCall, at: float) -> Usage:
