@@ -97,3 +97,15 @@ def test_a_file_that_cannot_be_read_is_named_and_left_untouched(user_home, conte
     with pytest.raises(DesklingError, match=f"settings.json was left as it is: .*{cause}"):
         edits.add(here(Home.find()), edit(path))
     assert path.read_bytes() == content
+
+
+@pytest.mark.parametrize("act", [edits.add, edits.drop])
+def test_a_receipt_from_a_newer_version_is_refused_with_everything_untouched(user_home, act):
+    path, site = user_home / "settings.json", here(Home.find())
+    edits.add(site, edit(path))
+    (receipt,) = site.home.backups.glob("*.receipt")
+    receipt.write_text('{"version": 2, "made": {}}')
+    before = {file: file.read_bytes() for file in (path, *site.home.backups.iterdir())}
+    with pytest.raises(DesklingError, match="receipt is from a newer Deskling"):
+        act(site, edit(path))
+    assert {file: file.read_bytes() for file in before} == before

@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from deskling import versioned
 from deskling.errors import DesklingError
 from deskling.sites import Site
 
@@ -136,8 +137,9 @@ def _receipt_path(site: Site, path: Path) -> Path:
 
 def _receipt(site: Site, path: Path) -> Receipt | None:
     """Without one, our part is still found by its content."""
+    file = _receipt_path(site, path)
     try:
-        return msgspec.json.decode(site.disk.read(_receipt_path(site, path)) or b"", type=Receipt)
+        return versioned.decode(file, site.disk.read(file) or b"", Receipt, VERSION)
     except msgspec.DecodeError:
         return None
 

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from deskling import edits
+from deskling import edits, versioned
 from deskling.agents.hook_line import install_relay
 from deskling.agents.protocol import Agent
 from deskling.errors import DesklingError
@@ -50,12 +50,9 @@ def load(site: Site) -> Record:
     path = site.home.connections
     try:
         content = site.disk.read(path)
-        record = Record() if content is None else msgspec.json.decode(content, type=Record)
+        return Record() if content is None else versioned.decode(path, content, Record, VERSION)
     except (OSError, msgspec.DecodeError) as error:
         raise DesklingError(f"{path} can't be read ({error}). Delete it and connect again.") from error
-    if record.version > VERSION:
-        raise DesklingError(f"{path} is from a newer Deskling. Upgrade this one.")
-    return record
 
 
 def _save(site: Site, record: Record) -> None:
@@ -73,7 +70,7 @@ def of(site: Site, agent: Agent) -> dict[Path, Connection]:
 
 def _written(site: Site, folder: Path) -> list[Path]:
     try:
-        mark = msgspec.json.decode(site.disk.read(folder / MARK) or b"", type=Mark)
+        mark = versioned.decode(folder / MARK, site.disk.read(folder / MARK) or b"", Mark, VERSION)
     except (OSError, msgspec.DecodeError):
         return []
     below = [name for name in (*mark.files, MARK) if not Path(name).anchor and ".." not in Path(name).parts]
