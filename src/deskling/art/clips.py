@@ -78,7 +78,7 @@ def load_clip(cache: Path, look: Look, pose: Pose, size: int) -> Clip | None:
         index = sheet_path(cache, look, pose, size).with_suffix(".json")
         clip = msgspec.json.decode(index.read_bytes(), type=Clip)
         whole = all(_holds(sheet_path(cache, look, pose, size, n), clip, n) for n in range(clip.pages))
-    except (OSError, ValueError, msgspec.DecodeError):
+    except (OSError, ValueError):
         return None
     frames = clip.frames + clip.rightward
     used = [*(frame.cell for frame in frames), *clip.glances]

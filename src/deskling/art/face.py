@@ -2,13 +2,12 @@
 
 from deskling.art.anatomy import Anchor
 from deskling.art.posture import Posture
-from deskling.art.sticker import DROP, HEART, INK, clipped, line, oval, patch, put, twinkle
+from deskling.art.sticker import DROP, HEART, INK, SPIRAL, clipped, line, oval, patch, put, twinkle
 from deskling.core.looks import Eye
 
 _WHITE = "#fff"
 _TONGUE = "#ff8097"
 _THROAT = "#7a2b4a"
-_SPIRAL = "M0 0a2 2 0 0 1 4 0a4.4 4.4 0 0 1-8.8 0a6.8 6.8 0 0 1 13.6 0a9 9 0 0 1-13 8"
 # Where a lid crosses the eye, as its height at the outer and at the inner corner.
 _LIDS = {"sleepy": (0, 0), "cross": (-9, -1)}
 
@@ -28,14 +27,12 @@ def _eye(eye: Eye, posture: Posture, side: int, ink: str) -> tuple[str, str]:
     match posture.eyes:
         case "shut":
             return line("M-9 1Q0 10 9 1", ink, 3.6), ""
-        case "glad":
-            return line("M-9 4C-7-7 7-7 9 4", ink, 3.8), ""
-        case "wink" if side > 0:
+        case "glad" | "wink" if posture.eyes == "glad" or side > 0:
             return line("M-9 4C-7-7 7-7 9 4", ink, 3.8), ""
         case "squeezed":
             return line(f"M{8 * side}-7L{-6 * side} 1L{8 * side} 7", ink, 3.8), ""
         case "spirals":
-            return put(line(_SPIRAL, ink, 2.5), 0, 0, 1.1, side * 360 * posture.phase), ""
+            return put(line(SPIRAL, ink, 2.5), 0, 0, 1.1, side * 360 * posture.phase), ""
         case "hearts":
             heart = f'<path d="{HEART}" fill="#ff4f7e" stroke-width="2.4"/>'
             return put(heart + patch(oval(-5.5, -5, 2.4), _WHITE), 0, 1, 0.9 + 0.1 * posture.gape), ""
@@ -82,9 +79,8 @@ def _open_eye(eye: Eye, side: int, ink: str) -> tuple[str, str]:
     lit = ink != INK
     match eye:
         case "·":
-            return "", glossy(8.6, 10.4, "#fff9" if lit else "#7d5480") + glint(-2.6, -4, 3.5) + glint(
-                3.4, 3.8, 1.6
-            )
+            iris = glossy(8.6, 10.4, "#fff9" if lit else "#7d5480")
+            return "", iris + glint(-2.6, -4, 3.5) + glint(3.4, 3.8, 1.6)
         case "✦":
             shine = patch(twinkle(-0.8, -1.4, 8.4), INK if lit else "#fff3b0")
             return "", glossy(10.4, 11.6, "#f0a02c") + shine + glint(5, 5, 1.6)
@@ -99,9 +95,8 @@ def _open_eye(eye: Eye, side: int, ink: str) -> tuple[str, str]:
             curl = line("M5.6-3C8 5 0 9-4.5 5.5C-7 3-4 0-1.5 2.5", "#128a80" if lit else "#6fe6c8", 2.3)
             return "", patch(oval(0, 0, 10, 11.2), ink) + curl + glint(-2.6, -5, 3.3)
         case "°":
-            return white(9.6, 10.2), patch(oval(-side * 0.8, 0.4, 6, 6.6), INK) + glint(
-                -side * 0.8 - 2, -2, 2.3
-            )
+            x = -side * 0.8
+            return white(9.6, 10.2), patch(oval(x, 0.4, 6, 6.6), INK) + glint(x - 2, -2, 2.3)
 
 
 def cheeks(anchor: Anchor, posture: Posture) -> str:

@@ -9,11 +9,12 @@ from PIL import Image
 from resvg_py import svg_to_bytes
 
 from deskling.art.portrait import RARITY_COLOURS, hatch_day, kind
+from deskling.art.sticker import INK
 from deskling.art.vector import Vector
 from deskling.core.buddy.record import Buddy, level
 
 WIDTH, HEIGHT = 600, 860
-INK, PAPER, TRACK = "#3a2742", "#fffaf3", "#e9e2ea"
+PAPER, TRACK = "#fffaf3", "#e9e2ea"
 # The system's own fonts, so that a name in any script can be drawn.
 FONTS = "Nunito, 'Segoe UI', 'Helvetica Neue', 'Noto Sans', 'DejaVu Sans', 'Liberation Sans', Arial"
 STAR = "M0-13 4-5 13-4 6.5 2.5 8 11 0 7-8 11-6.5 2.5-13-4-4-5Z"
@@ -21,14 +22,13 @@ STAR = "M0-13 4-5 13-4 6.5 2.5 8 11 0 7-8 11-6.5 2.5-13-4-4-5Z"
 
 def poster(buddy: Buddy, earned: int | None) -> Image.Image:
     traits, tint = buddy.traits, RARITY_COLOURS[buddy.traits.rarity]
-    pet = io.BytesIO()
-    Vector(traits.look).still("idle", 340).save(pet, "PNG")
+    pet = _base64(Vector(traits.look).still("idle", 340))
     parts = [
         f'<rect width="600" height="860" rx="42" fill="{tint}"/>',
         f'<rect x="12" y="12" width="576" height="836" rx="30" fill="{PAPER}"/>',
         f'<rect x="36" y="36" width="528" height="364" rx="20" fill="{tint}" opacity=".18"/>',
         f'<circle cx="300" cy="222" r="160" fill="{PAPER}" opacity=".7"/>',
-        f'<image x="130" y="48" width="340" height="340" href="data:image/png;base64,{_base64(pet)}"/>',
+        f'<image x="130" y="48" width="340" height="340" href="data:image/png;base64,{pet}"/>',
         _text(buddy.name, 300, 456, min(44, 520 // len(buddy.name) + 8), INK, "middle", bold=True),
         _text(kind(buddy), 300, 492, 23, tint, "middle", bold=True),
     ]
@@ -55,7 +55,9 @@ def poster(buddy: Buddy, earned: int | None) -> Image.Image:
     return Image.open(io.BytesIO(bytes(svg_to_bytes(svg_string=svg))))
 
 
-def _base64(file: io.BytesIO) -> str:
+def _base64(picture: Image.Image) -> str:
+    file = io.BytesIO()
+    picture.save(file, "PNG")
     return b64encode(file.getvalue()).decode()
 
 

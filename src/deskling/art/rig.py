@@ -11,7 +11,7 @@ from deskling.art.anatomy import Anchor, Part, Species, load_species
 from deskling.art.hats import hat
 from deskling.art.posture import Posture
 from deskling.art.props import Stage, draw_props
-from deskling.art.sticker import GROUND, SIDE, oval, patch, put, render
+from deskling.art.sticker import GROUND, SIDE, put, render, shadow
 from deskling.core.looks import Look
 
 _FEET = (SIDE / 2, GROUND)
@@ -91,8 +91,7 @@ def _draw(look: Look, posture: Posture, zoom: float, pupils_apart: bool) -> Draw
 
 def _shadow(species: Species, posture: Posture, zoom: float) -> str:
     size = (0.72 if species.gait == "float" else 1) * (1 - posture.jump / 38)
-    width = 52 * zoom * size * (1 + posture.squash)
-    return patch(oval(SIDE / 2 + posture.x, GROUND + 3, width, 7 * size), "#1c1030", 0.08 + 0.14 * size)
+    return shadow(posture.x, 52 * zoom * size * (1 + posture.squash), size)
 
 
 def _fill(anchor: Anchor, look: Look, posture: Posture) -> tuple[str, str]:

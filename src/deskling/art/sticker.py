@@ -112,6 +112,12 @@ def twinkle(x: float, y: float, r: float) -> str:
 
 HEART = "M0 10C-6 6-12 1-12-4C-12-12-3-13 0-6C3-13 12-12 12-4C12 1 6 6 0 10Z"
 DROP = "M0-9C3-4 6-1 6 3A6 6 0 0 1-6 3C-6-1-3-4 0-9Z"
+SPIRAL = "M0 0a2 2 0 0 1 4 0a4.4 4.4 0 0 1-8.8 0a6.8 6.8 0 0 1 13.6 0a9 9 0 0 1-13 8"
+
+
+def shadow(x: float, width: float, size: float) -> str:
+    """On the ground, `x` from the middle. Its `size` falls from 1 as the pet rises."""
+    return patch(oval(SIDE / 2 + x, GROUND + 3, width, 7 * size), "#1c1030", 0.08 + 0.14 * size)
 
 
 def put(markup: str, x: float, y: float, size: float = 1, turn: float = 0) -> str:

@@ -5,12 +5,10 @@ from PIL import Image
 from deskling.art.anatomy import load_species
 from deskling.art.clips import VERSION, Clip, Frame
 from deskling.art.film import Film
-from deskling.art.poses import GAZING, beats
+from deskling.art.poses import GAZE, GAZING, beats
 from deskling.art.rig import Drawing, draw
 from deskling.art.sticker import SIDE, render, with_rim
 from deskling.core.looks import Look, Pose
-
-_GAZE = 0.012
 
 
 class Vector:
@@ -31,7 +29,7 @@ class Vector:
             x, y = drawings[cell].head
             frames.append(Frame(cell, ms, (round(x / SIDE, 4), round(y / SIDE, 4))))
         return Film(
-            Clip(VERSION, size, len(drawings), tuple(frames), _GAZE if gazing else 0),
+            Clip(VERSION, size, len(drawings), tuple(frames), GAZE if gazing else 0),
             [_picture(drawing, size) for drawing in drawings],
             [render(drawing.pupils, size) for drawing in drawings] if gazing else (),
         )

@@ -5,14 +5,12 @@ from PIL import Image
 
 from deskling.art.clips import VERSION, Clip, Frame
 from deskling.art.film import Film
-from deskling.art.poses import GAZING
+from deskling.art.poses import GAZE, GAZING
 from deskling.art.solid.acting import Stance, about_turn, stances
 from deskling.art.solid.camera import shoot
 from deskling.art.solid.model import load_figure
 from deskling.art.sticker import SIDE
 from deskling.core.looks import Look, Pose
-
-_GAZE = 0.012
 
 
 class Solid:
@@ -42,7 +40,7 @@ class Solid:
 
         left, right = (tuple(frame(*beat) for beat in way) for way in (leftward, rightward))
         return Film(
-            Clip(VERSION, size, len(cells), left, _GAZE if gazing else 0, right),
+            Clip(VERSION, size, len(cells), left, GAZE if gazing else 0, right),
             [shot.picture for shot in shots],
             [shot.pupils for shot in shots if shot.pupils],
         )

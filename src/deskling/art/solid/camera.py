@@ -16,7 +16,7 @@ from deskling.art.solid.raster import Fragments, rasterise
 from deskling.art.solid.shading import ink, shade
 from deskling.art.solid.skeleton import DESK, STAFF, Bones, altitude, pose_bones
 from deskling.art.solid.space import Floats, Ints, Vec, apply, scale, turn
-from deskling.art.sticker import GROUND, INK, SIDE, line, oval, patch, put, render, with_rim
+from deskling.art.sticker import GROUND, INK, SIDE, line, patch, put, render, shadow, with_rim
 from deskling.core.looks import Look
 
 _SAMPLES = 2
@@ -152,8 +152,4 @@ def _polygon(corners: list[Point]) -> str:
 
 def _shadow(figure: Figure, stance: Stance, zoom: float) -> str:
     size = 1 - altitude(figure, stance) / 38
-    return patch(
-        oval(SIDE / 2 + stance.posture.x, GROUND + 3, 46 * zoom * size, 7 * size),
-        "#1c1030",
-        0.08 + 0.14 * size,
-    )
+    return shadow(stance.posture.x, 46 * zoom * size, size)

@@ -9,7 +9,20 @@ from deskling.art import face as inked
 from deskling.art.anatomy import Anchor
 from deskling.art.solid.acting import Stance
 from deskling.art.solid.figure import Face
-from deskling.art.sticker import DROP, HEART, INK, SIDE, clipped, line, oval, patch, put, render, twinkle
+from deskling.art.sticker import (
+    DROP,
+    HEART,
+    INK,
+    SIDE,
+    SPIRAL,
+    clipped,
+    line,
+    oval,
+    patch,
+    put,
+    render,
+    twinkle,
+)
 from deskling.core.looks import Eye
 
 SPAN = 100
@@ -17,7 +30,6 @@ SPAN = 100
 ORANGE = "#ff7d1f"
 _PINK = "#ff6fa5"
 _LIPS = Anchor("mouth", (0, 0), size=1, turn=0, gap=0, style="smile", ink=INK)
-_SPIRAL = "M0 0a2 2 0 0 1 4 0a4.4 4.4 0 0 1-8.8 0a6.8 6.8 0 0 1 13.6 0a9 9 0 0 1-13 8"
 # Where a lid crosses the eye: its height at the middle, and its fall toward the nose.
 _LIDS = {"sleepy": (0, 0), "cross": (-3, 0.6), "sad": (-4.5, -0.5), "focused": (-5, 0.3)}
 _GLINTS: dict[Eye, str] = {
@@ -68,30 +80,26 @@ def _eye(face: Face, eye: Eye, stance: Stance, side: int, colour: str) -> tuple[
             line(d, INK, width + 1.6) + line(d, colour, width - 2.4) if face.skin else line(d, colour, width)
         )
 
-    posture = stance.posture
+    posture, pen = stance.posture, INK if face.skin else colour
     match posture.eyes:
         case "shut":
-            return line("M-8 2Q0 9 8 2", INK if face.skin else colour, 3.4), ""
+            return line("M-8 2Q0 9 8 2", pen, 3.4), ""
         case "glad" | "wink" if posture.eyes == "glad" or side > 0:
             crescent = "M-9 4C-8-10 8-10 9 4C5-3-5-3-9 4Z"
-            pen = INK if face.skin else colour
             return line(crescent, pen, 2.4) + patch(crescent, pen), ""
         case "squeezed":
             return stroke(f"M{7 * side}-6L{-6 * side} 1L{7 * side} 7"), ""
         case "spirals":
-            return put(
-                line(_SPIRAL, INK if face.skin else colour, 2.5), 0, 0, 1, side * 360 * posture.phase
-            ), ""
+            return put(line(SPIRAL, pen, 2.5), 0, 0, 1, side * 360 * posture.phase), ""
         case "hearts":
-            return put(
-                patch(HEART, "#ff4f8e") + patch(oval(-5.5, -5, 2.4), "#fff"), 0, 1, 0.8 + 0.15 * posture.gape
-            ), ""
+            heart = patch(HEART, "#ff4f8e") + patch(oval(-5.5, -5, 2.4), "#fff")
+            return put(heart, 0, 1, 0.8 + 0.15 * posture.gape), ""
     mood = "focused" if stance.expression == "sharp" else posture.eyes
     lid, fall = _LIDS.get(mood, (-20, 0))
     size, extra = 1.1 if mood == "wide" else 1.0, ""
     if stance.expression == "puzzled":
         size, lid = (1.16, lid) if side < 0 else (0.8, -6)
-        extra = line("M-7-16Q0-21 6-17" if side < 0 else "M-6-11L7-10", INK if face.skin else colour, 2.6)
+        extra = line("M-7-16Q0-21 6-17" if side < 0 else "M-6-11L7-10", pen, 2.6)
     if mood == "sad":
         extra = put(
             patch(DROP, "#7fd0ff"), 7 * side, 14 + 7 * ((2 * posture.phase + (side > 0) / 2) % 1), 0.55
