@@ -111,9 +111,8 @@ def _members(bare: str, opening: int) -> list[_Member]:
 def _find(bare: str, path: Path) -> _Member:
     member = _Member("", bare.index("{"), bare.index("{"), bare.rindex("}") + 1)
     for key in path:
-        member = [m for m in _members(bare, member.value) if m.key == key][
-            -1
-        ]  # as parsers take a repeated key
+        # Of a repeated key, parsers take the last.
+        member = [m for m in _members(bare, member.value) if m.key == key][-1]
     return member
 
 

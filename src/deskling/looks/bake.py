@@ -16,6 +16,7 @@ from deskling.art.badges import draw_badge
 from deskling.art.clips import PAGE, Clip, art_folder, badge_path, sheet_path, still_path
 from deskling.core.looks import Badge, Look, Pose
 from deskling.errors import DesklingError
+from deskling.far.disk import write_atomically
 from deskling.looks.cast import check_size, film, still
 
 # A badge is 30% of its pet.
@@ -38,15 +39,15 @@ def bake_clip(cache: Path, look: Look, pose: Pose, size: int) -> Clip:
         for y, row in enumerate(rows):
             for x, cell in enumerate(row):
                 sheet.paste(cell, (x * size, y * size))
-        _write(sheet_path(cache, look, pose, size, page), _png(sheet))
-    _write(sheet_path(cache, look, pose, size).with_suffix(".json"), msgspec.json.encode(clip))
+        write_atomically(sheet_path(cache, look, pose, size, page), _png(sheet))
+    write_atomically(sheet_path(cache, look, pose, size).with_suffix(".json"), msgspec.json.encode(clip))
     return clip
 
 
 def bake_badge(cache: Path, badge: Badge, size: int) -> Path:
     check_size(size, _BADGE_SIZES)
     path = badge_path(cache, badge, size)
-    _write(path, _png(draw_badge(badge, size)))
+    write_atomically(path, _png(draw_badge(badge, size)))
     return path
 
 
@@ -56,21 +57,12 @@ def _png(picture: Image.Image) -> bytes:
     return buffer.getvalue()
 
 
-def _write(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
 def _run(cache: Path, job: _Job) -> None:
     if job.badge:
         bake_badge(cache, job.badge, job.size)
     elif job.look and job.pose and job.still:
-        _write(still_path(cache, job.look, job.pose, job.size), _png(still(job.look, job.pose, job.size)))
+        picture = still(job.look, job.pose, job.size)
+        write_atomically(still_path(cache, job.look, job.pose, job.size), _png(picture))
     elif job.look and job.pose:
         bake_clip(cache, job.look, job.pose, job.size)
     else:
@@ -92,7 +84,7 @@ def main() -> None:
         try:
             _run(Path(sys.argv[1]), msgspec.json.decode(request, type=_Job))
             answer = "ok"
-        except (ValueError, OSError, DesklingError, msgspec.DecodeError) as error:
+        except (ValueError, OSError, DesklingError) as error:
             answer = f"error: {' '.join(str(error).split())}"
         try:
             os.write(sys.stdout.fileno(), f"{answer}\n".encode(errors="replace"))

@@ -17,14 +17,8 @@ _BADGES: dict[Pose, Badge] = {
 }  # fmt: skip
 
 
-def contact_sheet(
-    looks: Sequence[Look],
-    poses: Sequence[Pose],
-    size: int,
-    backgrounds: Sequence[str] = (LIGHT, DARK),
-    badges: bool = True,
-) -> Image.Image:
-    """A row for each look and a column for each pose. The rows take the backgrounds in turn."""
+def contact_sheet(looks: Sequence[Look], poses: Sequence[Pose], size: int) -> Image.Image:
+    """A row for each look and a column for each pose. The rows are light and dark in turn."""
     margin = 80
     sheet = Image.new("RGBA", (margin + size * len(poses), _LABEL + size * len(looks)), "white")
     for column, pose in enumerate(poses):
@@ -32,21 +26,21 @@ def contact_sheet(
     for row, look in enumerate(looks):
         _label(sheet, look.name, margin / 2, _LABEL + (row + 0.5) * size)
         for column, pose in enumerate(poses):
-            tile = _on(backgrounds[row % len(backgrounds)], still(look, pose, size))
-            if badges and pose in _BADGES:
+            tile = _on(DARK if row % 2 else LIGHT, still(look, pose, size))
+            if pose in _BADGES:
                 badge = draw_badge(_BADGES[pose], round(size * 0.3))
                 tile.alpha_composite(badge, (size - badge.width, 0))
             sheet.paste(tile, (margin + column * size, _LABEL + row * size))
     return sheet
 
 
-def filmstrip(look: Look, pose: Pose, size: int, background: str = LIGHT) -> Image.Image:
+def filmstrip(look: Look, pose: Pose, size: int) -> Image.Image:
     """Every frame in playing order, over its duration."""
     shot = film(look, pose, size)
     clip = shot.clip
     strip = Image.new("RGBA", (size * len(clip.frames), size + _LABEL), "white")
     for index, frame in enumerate(clip.frames):
-        strip.paste(_on(background, shot.picture(frame.cell)), (index * size, 0))
+        strip.paste(_on(LIGHT, shot.picture(frame.cell)), (index * size, 0))
         _label(strip, f"{frame.ms} ms", (index + 0.5) * size, size + _LABEL / 2)
     return strip
 
@@ -71,11 +65,8 @@ def wardrobe(name: str, size: int) -> Image.Image:
     return sheet
 
 
-def _on(background: str, *layers: Image.Image) -> Image.Image:
-    tile = Image.new("RGBA", layers[0].size, background)
-    for layer in layers:
-        tile.alpha_composite(layer)
-    return tile
+def _on(background: str, picture: Image.Image) -> Image.Image:
+    return Image.alpha_composite(Image.new("RGBA", picture.size, background), picture)
 
 
 def _label(sheet: Image.Image, text: str, x: float, y: float) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
-from PIL import Image, ImageChops
+from PIL import Image, ImageChops, ImageOps
 
 from deskling.art.clips import Frame
 from deskling.art.film import Actor, Film
@@ -49,9 +49,7 @@ def files(actor: Actor, title: str) -> dict[str, bytes]:
 def _row(film: Film, count: int, rightward: bool) -> list[Image.Image]:
     frames: Sequence[Frame] = (rightward and film.clip.rightward) or film.clip.frames
     cells = [film.picture(frames[n * len(frames) // count].cell) for n in range(count)]
-    if rightward and not film.clip.rightward:
-        return [cell.transpose(Image.Transpose.FLIP_LEFT_RIGHT) for cell in cells]
-    return cells
+    return [*map(ImageOps.mirror, cells)] if rightward and not film.clip.rightward else cells
 
 
 def _glances(film: Film) -> list[Image.Image]:

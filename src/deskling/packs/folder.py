@@ -2,7 +2,6 @@
 
 import json
 import os
-import stat
 import tomllib
 import unicodedata
 from collections.abc import Iterator
@@ -83,9 +82,9 @@ class Folder:
                 raise PackError(root, f"It holds more than {MOST_FILES} files.")
             if not Path(os.path.realpath(path)).is_relative_to(root.resolve()):
                 raise PackError(path, "It is a link that leads out of the pack. Put the file itself there.")
-            if path.exists() and stat.S_ISREG((status := path.stat()).st_mode):
+            if path.is_file():
                 self.files.append(path)
-                total += status.st_size
+                total += path.stat().st_size
         if total > LARGEST_PACK:
             raise PackError(root, f"It holds more than {LARGEST_PACK // MIB} MiB.")
 

@@ -1,5 +1,6 @@
 """Hardware Buddy character packs: `manifest.json` and GIFs for seven states."""
 
+import math
 import re
 from functools import partial
 from typing import Any
@@ -106,5 +107,5 @@ def _cleared(beats: list[Beat], declared: keying.Colour, ours: bool) -> list[Bea
 
 def _turn(beats: list[Beat]) -> list[Beat]:
     """One GIF of several, as the device plays it."""
-    *played, (last, ms) = beats * -(-_TURN_MS // sum(ms for _, ms in beats))
+    *played, (last, ms) = beats * math.ceil(_TURN_MS / sum(ms for _, ms in beats))
     return [*played, (last, ms + _PAUSE_MS)]

@@ -52,7 +52,7 @@ class Reel(NamedTuple):
 
     def beats(self, shrink: int = 1) -> list[Beat]:
         """Frames are dropped as they are read, so that a long file is never in memory whole."""
-        stride = -(-self.frames // _MOST_READ)
+        stride = math.ceil(self.frames / _MOST_READ)
         return paced(_strided(self.each(), stride, shrink))
 
 

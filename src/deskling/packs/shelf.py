@@ -11,10 +11,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from deskling.art.clips import species_names
+from deskling.art.solid import figure_names
 from deskling.home import Home
 from deskling.packs.folder import MOST_FILES, recognise, walk
 
-_TAKEN = ("puppet", "monkeyking", "flyer", "buddy")
 _OWNERS = ("pack", "codex", "petdex", "dsh")  # of `places`, in order
 _LONGEST = 48  # leaves room for a suffix
 
@@ -65,7 +65,7 @@ def slug(text: str) -> str:
 
 def free_name(wish: str, others: Iterable[str], suffix: str = "pack") -> str:
     """Names differ by more than case, because they name folders in the cache."""
-    taken = {name.casefold() for name in chain(species_names(), _TAKEN, others)}
+    taken = {name.casefold() for name in chain(species_names(), figure_names(), ["buddy"], others)}
     longer = f"{slug(wish)[:_LONGEST]}-{suffix}"
     names = chain([slug(wish), longer], (f"{longer}-{number}" for number in count(2)))
     return next(name for name in names if name.casefold() not in taken)

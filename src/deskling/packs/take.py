@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from PIL import Image
+from PIL import Image, ImageOps
 
 SHORTEST_MS = 80
 MOST_CELLS = 160
@@ -29,7 +29,7 @@ Source = Callable[[], Take]
 
 
 def mirrored(beats: Iterable[Beat]) -> list[Beat]:
-    return [(picture.transpose(Image.Transpose.FLIP_LEFT_RIGHT), ms) for picture, ms in beats]
+    return [(ImageOps.mirror(picture), ms) for picture, ms in beats]
 
 
 def paced(beats: Iterable[Beat], shortest: float = SHORTEST_MS) -> list[Beat]:

@@ -1,5 +1,6 @@
 """VP9 WebM with alpha, through the `video` extra."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -42,7 +43,7 @@ def beats(path: Path) -> list[Beat]:
         step = max(SHORTEST_MS, declared / MOST_CELLS)
         decoder = av.CodecContext.create(_DECODERS[stream.codec_context.name], "r")
         assert isinstance(decoder, av.VideoCodecContext) and stream.time_base
-        shrink = -(-max(stream.width, stream.height) // _KEPT_SIDE)
+        shrink = math.ceil(max(stream.width, stream.height) / _KEPT_SIDE)
         end = 0
         for number, packet in enumerate(container.demux(stream)):
             if number > _MOST_FRAMES or end > LONGEST_SECONDS * 1000:
