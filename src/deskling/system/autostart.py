@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import plistlib
 import re
 import subprocess
 import sys
@@ -80,6 +79,8 @@ def desktop_entry(command: list[str], environment: dict[str, str]) -> bytes:
 
 
 def launch_agent(command: list[str], environment: dict[str, str]) -> bytes:
+    import plistlib
+
     return plistlib.dumps(
         {
             "Label": LABEL,
