@@ -5,18 +5,18 @@ from importlib import resources
 from pathlib import Path
 
 from deskling.agents import javascript
-from deskling.agents.dsh import patch
 from deskling.agents.dsh.ear import NAME, DshEar
+from deskling.agents.dsh.package import ENTRY, FOLDER, PACKAGE
 from deskling.agents.protocol import TERMINAL_VARIABLES, Agent, Setup, Trial
 from deskling.sites import Site
 
 MANIFEST = {
-    "name": patch.PACKAGE,
+    "name": PACKAGE,
     "version": "1.1.0",
     "private": True,
     "type": "module",
-    "main": patch.ENTRY,
-    "exports": {".": f"./{patch.ENTRY}", "./client": "./client.js", "./package.json": "./package.json"},
+    "main": ENTRY,
+    "exports": {".": f"./{ENTRY}", "./client": "./client.js", "./package.json": "./package.json"},
     "dsh": {"client": {"platform": "web", "inject": ["@deepseek-ai/dsh-client-ui-layout"]}},
 }
 # Written before the manifest: DSH does not start if that names a client which is missing.
@@ -34,13 +34,15 @@ class Dsh(Agent):
         return site.folder("DSH_HOME", site.user / ".dsh")
 
     def own_folder(self, config_folder: Path) -> Path:
-        return config_folder / patch.FOLDER
+        return config_folder / FOLDER
 
     def setup(self, site: Site, config_folder: Path, approvals: bool) -> Setup:
+        from deskling.agents.dsh import patch  # it loads a YAML parser
+
         files = {
             **{name: resources.files(__name__).joinpath(name).read_text("utf-8") for name in OVERLAY},
             "package.json": json.dumps(MANIFEST, indent=2) + "\n",
-            patch.ENTRY: javascript.plugin(site, __name__, "plugin.mjs", NAME, TERMINAL_VARIABLES),
+            ENTRY: javascript.plugin(site, __name__, "plugin.mjs", NAME, TERMINAL_VARIABLES),
         }
         notes = ("If `dsh web` is running, restart it to be sure that it has this plugin.",)
         return Setup(files, (patch.edit(config_folder / "cordis.patch.yml"),), notes)
@@ -49,7 +51,7 @@ class Dsh(Agent):
         return ""  # the row does nothing without the package
 
     def trial(self, site: Site, config_folder: Path, session: str) -> Trial:
-        line = javascript.installed(site, self.own_folder(config_folder) / patch.ENTRY)
+        line = javascript.installed(site, self.own_folder(config_folder) / ENTRY)
 
         def call(on: str) -> tuple[str, bytes]:
             return line, json.dumps({"on": on, "sessionId": session}).encode()

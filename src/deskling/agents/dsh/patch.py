@@ -8,9 +8,8 @@ from textwrap import indent
 import yaml
 
 from deskling import edits
+from deskling.agents.dsh.package import ENTRY, FOLDER, PACKAGE
 
-PACKAGE, ENTRY = "dsh-deskling", "index.js"
-FOLDER = f"profiles/node_modules/{PACKAGE}"
 # Nor does it start with a row whose package is missing, as when this file is copied to another machine.
 ROW = f"""\
 - insert:
