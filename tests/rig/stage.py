@@ -44,6 +44,7 @@ class Driver:
             self.stage.menus.fill_general(top, scene)
         for title in path[:-1]:
             menu = next(child for child in menu.findChildren(QMenu) if child.title() == title)
+            menu.aboutToShow.emit()
         next(action for action in menu.actions() if action.text() == path[-1]).trigger()
 
     def pick(self, title):

@@ -10,7 +10,7 @@ import msgspec
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
-from deskling import agents, client, processes, sites
+from deskling import client, processes
 from deskling.core.commands import Command
 from deskling.core.events import LookChosen, Seen
 from deskling.core.views import SessionView
@@ -53,6 +53,8 @@ class Errands(QObject):
 
     def copy_hook_config(self, pet: str, agent: str) -> None:
         def copy() -> None:
+            from deskling import agents, sites
+
             found = agents.find(agent)
             if not (text := found.hook_config(sites.here(self._home))):
                 raise DesklingError(

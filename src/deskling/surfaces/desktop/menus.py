@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QMenu
 
-from deskling import agents
 from deskling.core import events as e
 from deskling.core.commands import Command, Configure, Hatch, Mute, Quit
 from deskling.core.companion.brain import ALLOWS
@@ -60,6 +59,8 @@ class Menus(QObject):
     def fill_for_pet(
         self, menu: QMenu, scene: Scene, pet: str, session: SessionView | None, bubble: bool
     ) -> None:
+        from deskling import agents
+
         if session:
             add(menu, f"{session.label}: {session.status}")
             add(menu, tr("{agent} session {id}", agent=agents.title(session.agent), id=session.id[:8]))
@@ -109,9 +110,16 @@ class Menus(QObject):
     def fill_general(self, menu: QMenu, scene: Scene) -> None:
         self._add_overview(menu, scene)
         copy = menu.addMenu(tr("Copy hook config"))
-        for agent in agents.every():
-            add(copy, agent.title, partial(self._errands.copy_hook_config, "", agent.name))
+        copy.aboutToShow.connect(partial(self._add_agents, copy))
         self._add_switches(menu, scene)
+
+    def _add_agents(self, menu: QMenu) -> None:
+        """Only once it opens: their titles load every agent, which is megabytes for the rest of the day."""
+        from deskling import agents
+
+        if menu.isEmpty():
+            for agent in agents.every():
+                add(menu, agent.title, partial(self._errands.copy_hook_config, "", agent.name))
 
     def _add_overview(self, menu: QMenu, scene: Scene) -> None:
         add(menu, capital(scene.outline.summary))
