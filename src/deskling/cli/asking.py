@@ -1,12 +1,12 @@
 """Showing a change and asking before it is made."""
 
-import typer
-
 from deskling.core.text import visible
 from deskling.errors import DesklingError
 
 
 def agreed(question: str, yes: bool) -> bool:
+    import typer  # slow to load, and most launches ask nothing
+
     try:
         return yes or typer.confirm(question)
     except typer.Abort as error:

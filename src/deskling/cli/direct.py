@@ -26,12 +26,9 @@ def serve() -> None:
 
 def desktop() -> None:
     """Run the desktop pets in the foreground."""
-    from deskling import processes
     from deskling.surfaces.desktop.app import run
 
-    home = Home.find()
-    processes.ensure_hub(home)
-    run(home)
+    run(Home.find())
 
 
 COMMANDS: dict[tuple[str, ...], Callable[[], None]] = {

@@ -4,25 +4,20 @@ import sys
 
 import msgspec
 
-from deskling import client, config, processes, sites
-from deskling.agents import connections
-from deskling.cli.connect import offer
+from deskling import client, config, processes
 from deskling.cli.status import status
 from deskling.errors import DesklingError
 from deskling.home import Home
-from deskling.surfaces.desktop.app import READY
+from deskling.surfaces.desktop.app import HUB_IS_COMING, READY
 from deskling.system import display
 
 
 def start(home: Home) -> None:
     config.load(home.config)
-    site = sites.here(home)
-    offer(site)
-    processes.ensure_hub(home)
+    desktop = _start_both(home)
+    _offer_agents(home)
     for notice in notices(home):
         print(notice, file=sys.stderr)
-    if not connections.load(site).connections:
-        print("No agent is connected yet. Run `deskling connect`, or `deskling demo` to look around.")
     if not display.has_display() and sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
         from deskling.surfaces.terminal.app import run
 
@@ -30,14 +25,40 @@ def start(home: Home) -> None:
     elif not display.has_display():
         print("There is no display, so only the hub runs. `deskling stop` stops it.")
         status(home, as_json=False)
-    elif processes.find(home, "desktop"):
+    elif desktop is None:
         print("Deskling is already running. `deskling stop` stops it.")
     else:
         try:
-            open_desktop(home)
+            _await_desktop(desktop)
         except DesklingError as error:
             raise DesklingError(f"{error}\nThe hub keeps running: `deskling status` works.") from error
         print(f"{READY} Right-click one for its menu; `deskling stop` stops them.")
+
+
+def _start_both(home: Home) -> processes.Child | None:
+    """Side by side, since each takes a while to load. Gives the desktop, if one had to be started."""
+    wanted = display.has_display() and not processes.find(home, "desktop")
+    desktop = processes.Child(home, "desktop", {HUB_IS_COMING: "1"}) if wanted else None
+    try:
+        processes.ensure_hub(home)
+    except BaseException:
+        if desktop:
+            desktop.process.terminate()
+            desktop.process.wait()
+        raise
+    return desktop
+
+
+def _offer_agents(home: Home) -> None:
+    """Imported here, so that the pets do not wait for it."""
+    from deskling import sites
+    from deskling.agents import connections
+    from deskling.cli.connect import offer
+
+    site = sites.here(home)
+    offer(site)
+    if not connections.load(site).connections:
+        print("No agent is connected yet. Run `deskling connect`, or `deskling demo` to look around.")
 
 
 def notices(home: Home) -> list[str]:
@@ -46,7 +67,10 @@ def notices(home: Home) -> list[str]:
 
 
 def open_desktop(home: Home, environment: dict[str, str] | None = None) -> None:
-    child = processes.Child(home, "desktop", environment)
+    _await_desktop(processes.Child(home, "desktop", environment))
+
+
+def _await_desktop(child: processes.Child) -> None:
     child.wait_until(
         lambda: READY in child.output() or child.process.poll() == processes.AlreadyRunning.exit_code
     )

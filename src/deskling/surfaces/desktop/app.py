@@ -4,17 +4,22 @@ import os
 import signal
 import socket
 import sys
+import time
 from typing import Any
 
-from deskling import processes
+from deskling import client, processes
 from deskling.errors import DesklingError
 from deskling.home import Home
 from deskling.system import display
 
 READY = "The pets are on the desktop."
+HUB_IS_COMING = "_DESKLING_HUB_IS_COMING"  # set by a launch that starts the two side by side
+HUB_SECONDS = 30
 
 
 def run(home: Home) -> None:
+    if not os.environ.pop(HUB_IS_COMING, ""):
+        processes.ensure_hub(home)
     os.environ.update(display.qt_environment())
     with processes.only_one(home, "desktop"):
         os.chdir(home.data)
@@ -31,6 +36,8 @@ def run(home: Home) -> None:
 
         from deskling.surfaces.desktop.stage import Stage
 
+        stage = Stage(home)
+        _await_hub(home)
         # Python runs a signal's handler only when Qt next calls into it, so a signal wakes Qt too.
         bell, ear = socket.socketpair()
         bell.setblocking(False)
@@ -39,11 +46,19 @@ def run(home: Home) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: app.exit())
 
-        stage = Stage(home)
         stage.start()
         print(READY, flush=True)
         app.exec()
+        signal.set_wakeup_fd(-1)
         stage.close()
+
+
+def _await_hub(home: Home) -> None:
+    deadline = time.monotonic() + HUB_SECONDS
+    while not client.running(home):
+        if time.monotonic() > deadline:
+            raise client.HubDown
+        time.sleep(0.01)
 
 
 def _starting(kind: Any, context: Any, message: str) -> None:
