@@ -47,9 +47,9 @@ class Stage(QObject):
 
     def __init__(self, home: Home) -> None:
         super().__init__()
-        self.scene = Scene()
+        self.scene = self._newest = Scene()
         self.pets: dict[str, PetWindow] = {}
-        self._link = Link(home, self._news.emit, "the desktop")
+        self._link = Link(home, self._post, "the desktop")
         self._send = self._link.send
         self._desk = open_desk()
         self._reels = Reels(home.clips)
@@ -138,7 +138,15 @@ class Stage(QObject):
             Floating.composited, self._fullscreen = seen
             self._present()
 
+    def _post(self, news: News) -> None:
+        """From the link's thread."""
+        if isinstance(news, Scene):
+            self._newest = news
+        self._news.emit(news)
+
     def _hear(self, news: News) -> None:
+        if isinstance(news, Scene) and news is not self._newest:
+            return  # drawing it would only put the desktop further behind
         if isinstance(news, Goodbye):
             QApplication.exit()
         elif isinstance(news, Refusal):
