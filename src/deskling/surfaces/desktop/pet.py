@@ -33,6 +33,8 @@ from deskling.system.desk import Desk, Rect
 NARROWEST = 112
 CHEER_MS = 1500
 FADE_MS = 150
+# The picture comes first. Nor does the desk's own connection know a window that was only just made.
+CLICKS_FOLLOW_MS = 100
 
 
 class PetWindow(Floating):
@@ -55,7 +57,9 @@ class PetWindow(Floating):
         self._badge: QPixmap | None = None
         self._plate = QPixmap()
         self._fixed_outline = QRegion()
-        self._body = QRect()
+        self._body = self._badge_rect = QRect()
+        self._masked = False  # with no compositor, what is transparent would be black
+        self._clickable: object = None
         self.gait: Pose | None = None  # while it travels
         self._cheering = False
         self._ground: tuple[Drop, ...] = ()
@@ -64,6 +68,8 @@ class PetWindow(Floating):
         self._dark = False  # the half of a blink in which the badge fades
         self._blinker = QTimer(self, interval=BLINK_MS)
         self._blinker.timeout.connect(self._blink)
+        self._reshape = QTimer(self, singleShot=True, interval=CLICKS_FOLLOW_MS)
+        self._reshape.timeout.connect(self._limit_clicks)
         self.picked_up.connect(self.refresh)
         self.dropped.connect(self.refresh)
         self.setAcceptDrops(True)
@@ -117,14 +123,10 @@ class PetWindow(Floating):
             self.projector.load(reel, (reel.clip.fade or FADE_MS) if fades else 0)
             self._playing, changed = wanted, True
         if changed:
-            self._limit_clicks()
+            if not self._reshape.isActive():
+                self._reshape.start()
             self._play()
             self.update()
-
-    @property
-    def _masked(self) -> bool:
-        """With no compositor, what is transparent would be black."""
-        return on_x11() and not self.composited
 
     @property
     def _pace(self) -> int:
@@ -138,31 +140,31 @@ class PetWindow(Floating):
             return
         area = QRegion(self.rect())  # with no compositor, each frame's mask limits them
         if self.composited:
-            self.clearMask()
             area = self._fixed_outline + self.projector.outline(self._body, of_all_frames=True)
         ratio, window = self.devicePixelRatioF(), self.winId()
         rects: Any = QTransform.fromScale(ratio, ratio).map(area)  # iterable, whatever its stubs say
-        self._desk.limit_clicks(window, [Rect(r.x(), r.y(), r.width(), r.height()) for r in rects])
+        if (window, rects) != self._clickable:
+            self._clickable = (window, rects)
+            self._desk.limit_clicks(window, [Rect(r.x(), r.y(), r.width(), r.height()) for r in rects])
 
     def _lay_out(self, side: int, ratio: float) -> None:
         width = max(NARROWEST, side + 28)
         self.setFixedSize(width, side + nameplate.HEIGHT)
         self.setAccessibleName(f"{self.view.title}: {self.view.status}")
         self._body = QRect((width - side) // 2, 0, side, side)
+        badge = round(side * BADGE_SHARE)
+        self._badge_rect = QRect(self._body.right() + 1 - badge, 0, badge, badge)
+        self._masked = on_x11() and not self.composited
+        if not self._masked:
+            self.clearMask()
         self._plate, plate = nameplate.draw(self.view, self.theme, width, ratio)
         self._fixed_outline = rounded(plate.translated(0, side), nameplate.RADIUS)
         if self._badge:
-            corner = self._badge_rect
-            self._fixed_outline += outline(self._badge, corner.width()).translated(corner.topLeft())
+            self._fixed_outline += outline(self._badge, badge).translated(self._badge_rect.topLeft())
         self._trinkets = trinkets.laid_out(self._body, self._ground, self.view.mode)
         for name, _, place in self._trinkets:
             shape = outline(trinkets.picture(name, round(place.width() * ratio)), place.width())
             self._fixed_outline += shape.translated(place.topLeft())
-
-    @property
-    def _badge_rect(self) -> QRect:
-        side = round(self._body.width() * BADGE_SHARE)
-        return QRect(self._body.right() + 1 - side, 0, side, side)
 
     def _blink(self) -> None:
         self._dark = not self._dark
@@ -197,18 +199,17 @@ class PetWindow(Floating):
                 painter.drawPixmap(
                     place, trinkets.picture(name, round(place.width() * self.devicePixelRatioF()))
                 )
-            if self._badge:
-                # With no compositor what is faint comes out dark, which blinks as well.
-                painter.setOpacity(0.25 if self._dark else 1)
-                painter.drawPixmap(self._badge_rect, self._badge)
-                painter.setOpacity(1)
-            if event.rect().bottom() > self._body.bottom():
+            if event.rect() != self._body:
                 painter.drawPixmap(0, self._body.height(), self._plate)
+            if self._badge:
+                if self._dark:  # with no compositor what is faint comes out dark, which blinks as well
+                    painter.setOpacity(0.25)
+                painter.drawPixmap(self._badge_rect, self._badge)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._play()
-        # The desk has a connection of its own, on which a window that was only just made is not yet known.
-        QTimer.singleShot(100, self, self._limit_clicks)
+        self._clickable = None
+        self._reshape.start()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.projector.play(0)

@@ -4,7 +4,7 @@ import math
 import time
 from typing import NamedTuple
 
-from PySide6.QtCore import QObject, QPoint, QRect, QSize, QTimer, Signal
+from PySide6.QtCore import QObject, QPoint, QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter, QRegion, QTransform
 
 from deskling.art.clips import Frame
@@ -24,13 +24,15 @@ class Moment(NamedTuple):
     side: int  # of the body that `gaze` was measured on
 
     def draw(self, painter: QPainter, body: QRect) -> None:
-        painter.save()
-        painter.setTransform(_facing(body, self.mirrored), combine=True)
+        if self.mirrored:
+            painter.save()
+            painter.setTransform(_mirror(body), combine=True)
         self.reel.draw(painter, body, self.cell)
         if self.reel.clip.gaze:
             across = -self.gaze.x() if self.mirrored else self.gaze.x()
             self.reel.draw(painter, body.translated(across, self.gaze.y()), self.cell, row=1)
-        painter.restore()
+        if self.mirrored:
+            painter.restore()
 
     def picture(self, size: QSize) -> QImage:
         made = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
@@ -41,8 +43,14 @@ class Moment(NamedTuple):
         return made
 
 
-def _facing(body: QRect, mirrored: bool) -> QTransform:
-    return QTransform(-1, 0, 0, 1, 2 * body.x() + body.width(), 0) if mirrored else QTransform()
+def _mirror(body: QRect) -> QTransform:
+    return QTransform(-1, 0, 0, 1, 2 * body.x() + body.width(), 0)
+
+
+def on_the_beat(ms: int, now: float) -> int:
+    """About `ms`, to end when other pets' frames of that length do: waking costs more than drawing."""
+    now *= 1000
+    return math.ceil(round(now / ms + 1) * ms - now)
 
 
 class Projector(QObject):
@@ -58,7 +66,7 @@ class Projector(QObject):
         self._shown: Moment | None = None
         self._last: Moment | None = None  # what it is fading from
         self._faded, self._fade_step = 1.0, 1.0
-        self._timer = QTimer(self, singleShot=True)
+        self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._advance)
         self._fader = QTimer(self, interval=FADE_STEP_MS)
         self._fader.timeout.connect(self._fade)
@@ -77,7 +85,8 @@ class Projector(QObject):
         if not pace:
             self._frame, self._glance = 0, None
         elif self.reel and len(self._frames) > 1:
-            self._timer.start(self._current.ms * pace)
+            lasts = self._current.ms * pace
+            self._timer.start(on_the_beat(lasts, time.monotonic()) if self.reel.steady else lasts)
 
     @property
     def _frames(self) -> tuple[Frame, ...]:
@@ -136,7 +145,8 @@ class Projector(QObject):
         if not self.reel:
             return QRegion()
         shape = self.reel.outline(None if of_all_frames else self.cell, body.width())
-        return _facing(body, self._mirrored).map(shape.translated(body.topLeft()))
+        shape = shape.translated(body.topLeft())
+        return _mirror(body).map(shape) if self._mirrored else shape
 
     def draw(self, painter: QPainter, body: QRect) -> None:
         if not self.reel:

@@ -37,6 +37,7 @@ class Reel:
 
     def __init__(self, clip: Clip, sheet: Callable[[int], QPixmap], whole: bool) -> None:
         self.clip, self.whole = clip, whole
+        self.steady = len({frame.ms for frame in clip.frames}) == 1
         self._sheet = lru_cache(maxsize=1)(sheet)
         self._outlines: dict[tuple[int | None, int], QRegion] = {}
 
