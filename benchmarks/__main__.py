@@ -6,7 +6,18 @@ from importlib import import_module
 
 from tests.rig.isolation import isolate
 
-GROUPS = ("hooks", "desktop", "launch", "load", "transcript", "million", "figures")
+GROUPS = (
+    "hooks",
+    "desktop",
+    "launch",
+    "crowd",
+    "terminal",
+    "packs",
+    "load",
+    "transcript",
+    "million",
+    "figures",
+)
 
 
 def main() -> None:

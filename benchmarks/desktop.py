@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import psutil
 
-from benchmarks.bench import Row, fresh_home, mebibytes
+from benchmarks.bench import Row, mebibytes
 from benchmarks.load import BARE as BARE_SERVER
 from benchmarks.onscreen import (
     bare,
@@ -18,6 +18,7 @@ from benchmarks.onscreen import (
     shares,
     tell,
     unshared_mebibytes,
+    warm_home,
     work,
 )
 from deskling import client, processes
@@ -59,7 +60,7 @@ def memory(home: Home, ours: list[psutil.Process]) -> Iterator[Row]:
 
 
 def rows() -> Iterator[Row]:
-    with monitor() as screen, fresh_home() as home:
+    with monitor() as screen, warm_home() as home:
         launch(screen).wait()
         tell(home, "SessionStart", [0])
         time.sleep(HINT_SECONDS)

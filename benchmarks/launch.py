@@ -20,6 +20,7 @@ from benchmarks.onscreen import (
     settled,
     showing,
     until_changed,
+    warm_home,
     work,
 )
 from deskling import agents, processes, sites
@@ -97,7 +98,7 @@ def rows() -> Iterator[Row]:
     with monitor() as screen:
         yield from launches(screen)
         floor = percentile(bare_reactions(screen), 95)
-        with fresh_home() as home:
+        with warm_home() as home:
             launch(screen).wait()
             work(home, 10)
             settled(home, screen, 10)

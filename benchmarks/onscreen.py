@@ -6,13 +6,15 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import psutil
 from Xlib import X
 from Xlib.display import Display
 
-from benchmarks.bench import cpu_seconds
+from benchmarks.bench import cpu_seconds, fresh_home
 from deskling import client, processes
 from deskling.home import Home
 from tests.rig.hub import payload
@@ -25,6 +27,21 @@ ON_X11 = {"QT_QPA_PLATFORM": "xcb"}
 
 def monitor(composited: bool = True) -> Screen:
     return Screen(1920, 1080, composited)
+
+
+@contextmanager
+def warm_home() -> Iterator[Home]:
+    """A fresh one, but for the clips that this run has already baked."""
+    with fresh_home() as home:
+        home.prepare()
+        home.clips.parent.mkdir(exist_ok=True)
+        home.clips.symlink_to(_clips().name)
+        yield home
+
+
+@cache
+def _clips() -> TemporaryDirectory[str]:
+    return TemporaryDirectory(prefix="deskling-bench-")
 
 
 def launch(screen: Screen) -> subprocess.Popen[bytes]:
