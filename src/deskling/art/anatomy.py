@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from html import escape
 from typing import Literal, cast, get_args
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
-from xml.sax.saxutils import quoteattr
 
 from deskling.art import sticker
 from deskling.art.affine import Point
@@ -174,7 +174,7 @@ def _shape(element: Element, flip: bool) -> str:
     if element.tag in _ANCHORS:
         raise SpeciesError(f'<{element.tag}> must be directly inside a part, such as <g part="group">')
     inside = "".join(_shape(child, flip) for child in element)
-    attributes = " ".join(f"{key}={quoteattr(value)}" for key, value in element.items())
+    attributes = " ".join(f'{key}="{escape(value)}"' for key, value in element.items())
     fill = element.get("fill", "none")
     if "tube" in element.attrib:
         drawing = sticker.tube(_outline(element), fill, float(element.attrib["tube"])) + inside
