@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs."""
 
+import gc
 import io
 import os
 import sys
@@ -9,6 +10,7 @@ from deskling.errors import DesklingError
 
 
 def main() -> None:
+    gc.set_threshold(5000)  # at the usual 700, a tenth of a start goes on searching modules for garbage
     # A name may be in a script that the output's encoding lacks.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
