@@ -104,7 +104,8 @@ def _restore(hub: Hub, folders: Folders) -> Lookout:
     folders.watch_file(home.buddy, hub.read_buddy)
     hub.read_buddy()
     status_line.leave_resting_lines(hub)
-    shield.guarded(home)  # it loads every agent, which no hook should have to wait for
+    # It loads every agent, which neither the first pet nor a request should have to wait for.
+    loop.call_later(1, shield.guarded, home)
     Liveness(hub)
     lookout = Lookout(hub, Here(folders))
 
