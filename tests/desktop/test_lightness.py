@@ -1,0 +1,63 @@
+from threading import Thread
+
+import psutil
+import pytest
+from msgspec.structs import replace
+
+from deskling.cli.start import start
+from deskling.errors import DesklingError
+from deskling.home import Home
+from tests.rig import desktop
+from tests.rig.hub import deskling
+from tests.rig.screen import Screen
+
+
+def imported(log):
+    names = (line.rpartition("|")[2].strip() for line in log.read_text().splitlines())
+    return {".".join(name.split(".")[:depth]) for name in names for depth in (1, 2)}
+
+
+def test_a_launch_starts_one_hub_and_neither_process_loads_what_it_does_not_use():
+    home = Home.find()
+    with Screen() as screen:
+        try:
+            launch = deskling(env=desktop.on(screen) | {"PYTHONPROFILEIMPORTTIME": "1"})
+            desktop.pets(screen, 1)
+        finally:
+            deskling("stop")
+    assert "typer" not in launch.stderr
+    assert home.log("hub").read_text().count("| deskling.hub.serve\n") == 1
+    in_hub, in_desktop = imported(home.log("hub")), imported(home.log("desktop"))
+    assert "aiohttp" in in_hub and not in_hub & {"typer", "rich", "yaml", "websockets", "PIL", "PySide6"}
+    unwanted = {"typer", "rich", "asyncio", "aiohttp", "tree_sitter", "deskling.agents", "deskling.hub"}
+    assert "PySide6" in in_desktop and not in_desktop & unwanted
+
+
+def test_a_launch_whose_hub_cannot_start_says_why_and_leaves_no_desktop(monkeypatch):
+    monkeypatch.setenv("DISPLAY", "unused-offscreen")
+    monkeypatch.setenv("DESKLING_PORT", "no number")
+    before = set(psutil.Process().children())
+    with pytest.raises(DesklingError, match="DESKLING_PORT"):
+        start(Home.find())
+    assert set(psutil.Process().children()) <= before
+
+
+def test_frames_of_one_length_end_together_and_keep_their_pace():
+    from deskling.surfaces.desktop.projector import on_the_beat
+
+    for began in range(1000, 1300):
+        lasts = on_the_beat(140, began / 1000)
+        assert 70 <= lasts <= 211 and (began + lasts) % 140 <= 1
+    assert [on_the_beat(140, now) for now in (1.3975, 1.4035)] == [143, 137]
+
+
+def test_of_scenes_that_pile_up_only_the_newest_is_drawn(ui, monkeypatch):
+    stage, drawn = ui.stage, []
+    stage._link.close()
+    monkeypatch.setattr(stage.tray, "present", lambda scene: drawn.append(scene.outline.summary))
+    scenes = [replace(stage.scene, outline=replace(stage.scene.outline, summary=str(n))) for n in range(50)]
+    link = Thread(target=lambda: [stage._post(scene) for scene in scenes])
+    link.start()
+    link.join()
+    ui.until(lambda: "49" in drawn)
+    assert {summary for summary in drawn if summary.isdigit()} == {"49"}
