@@ -28,7 +28,7 @@ from deskling.core.views import HINT_SECONDS
 from deskling.home import Home
 from tests.rig.needs import until
 
-SECONDS = 20  # in which each end of the stream pings the other
+SECONDS = 10  # the length of the idle clip, and the time between pings
 
 
 def cpu(figure: str, ours: list[psutil.Process], target: float, windows: int = 0, rate: int = 0) -> Row:
