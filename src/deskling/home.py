@@ -53,6 +53,11 @@ class Home(Struct, frozen=True):
         return self.data / "relay.py"
 
     @property
+    def hook_python(self) -> Path:
+        """Only a bundle puts one here."""
+        return self.data / "hook-python"
+
+    @property
     def database(self) -> Path:
         return self.data / "deskling.db"
 

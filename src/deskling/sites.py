@@ -10,6 +10,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from deskling import bundle
 from deskling.far.disk import Disk
 from deskling.home import Home
 
@@ -35,7 +36,7 @@ class Site(Struct, frozen=True):
 
 def here(home: Home) -> Site:
     # The interpreter behind our virtual environment, which an upgrade may move or delete.
-    python = Path(getattr(sys, "_base_executable", sys.executable))
+    python = bundle.hook_python(home) or Path(getattr(sys, "_base_executable", sys.executable))
     windows = sys.platform == "win32"
     return Site(home, Path.home(), python, windows, os.environ, Disk(), _has, cache(_version), _runs)
 

@@ -1,12 +1,16 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
 
 import pytest
+from typer.main import get_command
 
 from deskling import processes
+from deskling.cli import main
+from deskling.cli.app import app
 from deskling.home import Home
 from tests.rig.hub import deskling, payload
 
@@ -51,3 +55,16 @@ def test_the_hub_loads_nothing_that_draws():
         "import sys, deskling.hub.serve; print({'PySide6', 'PIL', 'numpy', 'resvg_py'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", probe], text=True) == "set()\n"
+
+
+def test_help_fits_one_screen_opens_with_five_commands_and_names_all_the_others():
+    lines = deskling("--help", env={"COLUMNS": "80"}).stdout.splitlines()
+    assert len(lines) <= 24 and max(map(len, lines)) < 80
+    first = lines[lines.index("Start here:") + 1 : lines.index("The rest:") - 1]
+    assert [line.split()[0] for line in first] == ["demo", "connect", "status", "doctor", "stop"]
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(sys, "argv", ["deskling", "--version"])
+        main()
+    names, described = set(get_command(app).commands), deskling("--help-all").stdout
+    assert len(names) > 40 and names <= set(re.findall(r"\w+", "\n".join(lines)))
+    assert names <= set(re.findall(r"^\W+(\w+)  ", described, re.MULTILINE))

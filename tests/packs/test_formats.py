@@ -109,7 +109,7 @@ def test_without_the_video_extra_a_pack_plays_its_pictures_and_says_so(tmp_path,
     folder = made.dsh(tmp_path / "p", video=True)
     monkeypatch.setattr(video, "is_available", lambda: False)
     pack = load(folder)
-    assert colours(pack, "dance") == [colour(1)] and "deskling[video]" in pack.notes[0]
+    assert colours(pack, "dance") == [colour(1)] and "the `video` extra. To add it, run: " in pack.notes[0]
     assert folder / "dance.webm" in pack.files
 
 

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterable
 from importlib.resources import files
 
+from deskling import bundle
 from deskling.sites import Site
 
 
@@ -41,6 +42,8 @@ def status_command(site: Site, style: str, agent: str = "") -> str:
 
 
 def install_relay(site: Site) -> None:
+    if site.python == bundle.hook_python(site.home):
+        bundle.unpack_hook_python(site.home)
     source = files("deskling").joinpath("relay.py").read_bytes()
     if site.disk.read(site.home.relay) != source:
         site.disk.write(site.home.relay, source)

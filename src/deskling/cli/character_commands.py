@@ -4,13 +4,14 @@ from typing import Annotated, Literal
 
 import typer
 
-from deskling.cli.app import PETS, app
+from deskling.cli.app import app
+from deskling.cli.overview import DAILY, LOOKS
 from deskling.home import Home
 
 
 # A text may start with a dash. With `-h` as an option, one that has an h would lose it.
 @app.command(
-    rich_help_panel=PETS, context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
+    rich_help_panel=LOOKS, context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
 )
 def say(text: Annotated[list[str], typer.Argument(metavar="TEXT")]) -> None:
     """Make the pet say something, in up to 300 characters."""
@@ -20,7 +21,7 @@ def say(text: Annotated[list[str], typer.Argument(metavar="TEXT")]) -> None:
     client.call(Home.find(), "/v1/announce", {"text": " ".join(text).encode(errors="replace").decode()})
 
 
-@app.command(rich_help_panel=PETS)
+@app.command(rich_help_panel=LOOKS)
 def play(
     trick: Annotated[Literal["dance", "confetti", "cloud", "ink", "fog", "bomb"], typer.Argument()],
 ) -> None:
@@ -31,7 +32,7 @@ def play(
     client.call(Home.find(), "/v1/commands", Performed(trick))
 
 
-@app.command(rich_help_panel=PETS)
+@app.command(rich_help_panel=DAILY)
 def hide(minutes: Annotated[int, typer.Argument(min=0, max=1440, help="0 brings them back.")] = 60) -> None:
     """Hide the pets for an hour. One with a request still shows."""
     from deskling import client

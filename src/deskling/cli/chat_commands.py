@@ -4,11 +4,12 @@ from typing import Annotated
 
 import typer
 
-from deskling.cli.app import PETS, app
+from deskling.cli.app import app
+from deskling.cli.overview import BUDDY
 from deskling.home import Home
 
 
-@app.command(rich_help_panel=PETS)
+@app.command(rich_help_panel=BUDDY)
 def chat(
     text: Annotated[list[str] | None, typer.Argument(metavar="[TEXT]", show_default=False)] = None,
     clear: Annotated[bool, typer.Option("--clear", help="Delete the history.")] = False,

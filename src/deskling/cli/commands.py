@@ -2,13 +2,14 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 import typer
 
 from deskling import __version__, sites
-from deskling.cli import direct
-from deskling.cli.app import DAILY, MORE, PETS, Agents, Approvals, DryRun, Json, Yes, app
+from deskling.cli import completions, direct
+from deskling.cli.app import Agents, Approvals, DryRun, Json, Yes, app
+from deskling.cli.overview import BUDDY, DAILY, FIRST, LOOKS, MORE, REACH, Overview
 from deskling.home import Home
 
 
@@ -16,16 +17,28 @@ from deskling.home import Home
 def start(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    help_all: Annotated[bool, typer.Option("--help-all", help="Describe every command.")] = False,
 ) -> None:
     """A pet for every coding-agent session. With no command, starts the pets."""
     if version:
         print(f"deskling {__version__}")
         raise typer.Exit
+    if help_all:
+        cast(Overview, context.command).describe_all(context)
+        raise typer.Exit
     if context.invoked_subcommand is None:
         direct.start()
 
 
-@app.command(rich_help_panel=DAILY)
+@app.command(rich_help_panel=FIRST)
+def demo() -> None:
+    """See it all in half a minute, with made-up sessions."""
+    from deskling.cli.demo import demo
+
+    demo()
+
+
+@app.command(rich_help_panel=FIRST)
 def connect(
     agents: Agents = None,
     yes: Yes = False,
@@ -38,7 +51,7 @@ def connect(
     connect(sites.here(Home.find()), agents or [], yes, dry_run, approvals)
 
 
-@app.command(rich_help_panel=DAILY)
+@app.command(rich_help_panel=FIRST)
 def status(json: Json = False) -> None:
     """List the sessions, those that need you first."""
     direct.status(json)
@@ -52,15 +65,7 @@ def watch() -> None:
     run(Home.find())
 
 
-@app.command(rich_help_panel=DAILY)
-def demo() -> None:
-    """See it all in half a minute, with made-up sessions."""
-    from deskling.cli.demo import demo
-
-    demo()
-
-
-@app.command(rich_help_panel=DAILY)
+@app.command(rich_help_panel=FIRST)
 def doctor() -> None:
     """Check everything, and say how to fix what is wrong."""
     from deskling.cli.doctor import doctor
@@ -68,7 +73,7 @@ def doctor() -> None:
     sys.exit(0 if doctor(Home.find()) else 1)
 
 
-@app.command(rich_help_panel=DAILY)
+@app.command(rich_help_panel=FIRST)
 def stop() -> None:
     """Stop the pets and the hub. Your agents carry on."""
     from deskling import processes
@@ -77,7 +82,7 @@ def stop() -> None:
     print(f"Stopped the {' and the '.join(stopped)}." if stopped else "Deskling was not running.")
 
 
-@app.command(rich_help_panel=PETS)
+@app.command(rich_help_panel=BUDDY)
 def hatch() -> None:
     """Hatch your buddy. It is the same one every time."""
     from deskling.cli.buddy import hatch
@@ -85,7 +90,7 @@ def hatch() -> None:
     hatch(Home.find())
 
 
-@app.command(rich_help_panel=PETS)
+@app.command(rich_help_panel=BUDDY)
 def pet() -> None:
     """Pet your buddy."""
     from deskling.cli.buddy import pet
@@ -93,7 +98,7 @@ def pet() -> None:
     pet(Home.find())
 
 
-@app.command(rich_help_panel=PETS)
+@app.command(rich_help_panel=BUDDY)
 def card(
     identity: Annotated[
         str | None, typer.Option("--id", help="Show what this identity would hatch. Nothing is stored.")
@@ -107,7 +112,7 @@ def card(
     card(Home.find(), identity, json, png)
 
 
-@app.command(rich_help_panel=PETS)
+@app.command(rich_help_panel=BUDDY)
 def rename(name: Annotated[list[str], typer.Argument(metavar="NAME")]) -> None:
     """Give your buddy another name."""
     from deskling.cli.buddy import rename
@@ -115,7 +120,7 @@ def rename(name: Annotated[list[str], typer.Argument(metavar="NAME")]) -> None:
     rename(Home.find(), " ".join(name))
 
 
-@app.command(rich_help_panel=PETS)
+@app.command(rich_help_panel=DAILY)
 def mute() -> None:
     """Stop your buddy from speaking unprompted."""
     from deskling.cli.buddy import mute
@@ -123,7 +128,7 @@ def mute() -> None:
     mute(Home.find(), True)
 
 
-@app.command(rich_help_panel=PETS)
+@app.command(rich_help_panel=DAILY)
 def unmute() -> None:
     """Let your buddy speak up again."""
     from deskling.cli.buddy import mute
@@ -131,7 +136,7 @@ def unmute() -> None:
     mute(Home.find(), False)
 
 
-@app.command(rich_help_panel=PETS)
+@app.command(rich_help_panel=REACH)
 def statusline(
     tmux: Annotated[bool, typer.Option("--tmux", help="For tmux's status bar, not the agent's.")] = False,
     install: Annotated[
@@ -148,7 +153,7 @@ def statusline(
         (statusline.install if install else statusline.uninstall)(sites.here(Home.find()), tmux, yes)
 
 
-@app.command(rich_help_panel=PETS)
+@app.command(rich_help_panel=LOOKS)
 def gallery(output: Annotated[Path, typer.Option("--output", "-o", help="The PNG file to write.")]) -> None:
     """Draw every species in every pose."""
     from typing import get_args
@@ -161,11 +166,14 @@ def gallery(output: Annotated[Path, typer.Option("--output", "-o", help="The PNG
     print(f"Wrote {output}.")
 
 
-@app.command(rich_help_panel=MORE)
+@app.command(rich_help_panel=REACH)
 def remote(
     host: Annotated[str, typer.Argument(help="As you would give it to ssh.")],
     options: Annotated[list[str] | None, typer.Argument(metavar="[-- SSH OPTIONS]", hidden=True)] = None,
-    agent: Annotated[list[str] | None, typer.Option(help="Connect this one there, found or not.")] = None,
+    agent: Annotated[
+        list[str] | None,
+        typer.Option(help="Connect this one there, found or not.", autocompletion=completions.agent_names),
+    ] = None,
     via: Annotated[str, typer.Option(help="A command in place of ssh, such as 'docker exec -i NAME'.")] = "",
     disconnect: Annotated[bool, typer.Option("--disconnect", help="Undo what was added there.")] = False,
     yes: Yes = False,
@@ -186,7 +194,7 @@ def remote(
         )
 
 
-@app.command(rich_help_panel=MORE, context_settings={"allow_interspersed_args": False})
+@app.command(rich_help_panel=REACH, context_settings={"allow_interspersed_args": False})
 def run(
     command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...")],
     title: Annotated[str, typer.Option(help="What to show under its pet, in place of its name.")] = "",
@@ -197,7 +205,7 @@ def run(
     run(Home.find(), command, title)
 
 
-@app.command(rich_help_panel=MORE)
+@app.command(rich_help_panel=REACH)
 def event(
     state: Annotated[Literal["working", "needs_you", "done", "error", "idle", "ended"], typer.Argument()],
     id: Annotated[str, typer.Option("--id", help="Any name for this job. The same name is the same pet.")],
@@ -211,7 +219,7 @@ def event(
     event(Home.find(), state, id, title, detail, pid)
 
 
-@app.command(rich_help_panel=MORE)
+@app.command(rich_help_panel=REACH)
 def disconnect(agents: Agents = None, yes: Yes = False, dry_run: DryRun = False) -> None:
     """Remove what `connect` added."""
     from deskling.cli.connect import disconnect
@@ -221,13 +229,33 @@ def disconnect(agents: Agents = None, yes: Yes = False, dry_run: DryRun = False)
 
 @app.command(rich_help_panel=MORE, context_settings={"ignore_unknown_options": True})  # `pitch -20`
 def config(
-    key: Annotated[str | None, typer.Argument(help="The setting to show or change.")] = None,
-    value: Annotated[str | None, typer.Argument(help="Its new value.")] = None,
+    key: Annotated[
+        str | None,
+        typer.Argument(help="The setting to show or change.", autocompletion=completions.setting_keys),
+    ] = None,
+    value: Annotated[
+        str | None, typer.Argument(help="Its new value.", autocompletion=completions.setting_values)
+    ] = None,
 ) -> None:
     """Show or change settings."""
     from deskling.cli.settings import configure
 
     configure(Home.find(), key, value)
+
+
+@app.command(rich_help_panel=MORE)
+def completion(shell: Annotated[Literal["bash", "zsh", "fish"], typer.Argument()]) -> None:
+    """Print the script that makes Tab complete commands.
+
+    To keep it, for bash: deskling completion bash >> ~/.bashrc
+
+    For zsh, after compinit: deskling completion zsh >> ~/.zshrc
+
+    For fish: deskling completion fish > ~/.config/fish/completions/deskling.fish
+    """
+    from deskling.cli.shells import SCRIPTS
+
+    print(f"\n{SCRIPTS[shell]}")
 
 
 app.command(rich_help_panel=MORE)(direct.serve)

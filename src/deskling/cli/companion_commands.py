@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from deskling.cli.app import DAILY, EXPLAINING, PETS, Json, Yes, app
+from deskling.cli.app import Json, Yes, app
+from deskling.cli.overview import BUDDY, DAILY, EXPLAINING
 from deskling.home import Home
 
 
@@ -29,7 +30,7 @@ def recap(
     recap(Home.find(), since, json)
 
 
-@app.command(rich_help_panel=PETS)
+@app.command(rich_help_panel=BUDDY)
 def feed() -> None:
     """Give your pet something from its bag."""
     from deskling.cli.companion import feed
@@ -37,7 +38,7 @@ def feed() -> None:
     feed(Home.find())
 
 
-@app.command(rich_help_panel=PETS)
+@app.command(rich_help_panel=BUDDY)
 def bag(
     take: Annotated[bool, typer.Option("--take", help="Pick up what is on the ground.")] = False,
     json: Json = False,
@@ -48,7 +49,7 @@ def bag(
     bag(Home.find(), take, json)
 
 
-@app.command(rich_help_panel=PETS)
+@app.command(rich_help_panel=BUDDY)
 def mode(
     mode: Annotated[Literal["follow", "assist", "collect", "stay"] | None, typer.Argument()] = None,
 ) -> None:
@@ -58,7 +59,7 @@ def mode(
     companion.mode(Home.find(), mode)
 
 
-@app.command(rich_help_panel=PETS)
+@app.command(rich_help_panel=BUDDY)
 def wear(hat: Annotated[Literal["none", "beanie", "propeller", "crown"], typer.Argument()]) -> None:
     """Put on a hat that your bond has unlocked."""
     from deskling.cli.companion import wear
@@ -66,7 +67,7 @@ def wear(hat: Annotated[Literal["none", "beanie", "propeller", "crown"], typer.A
     wear(Home.find(), hat)
 
 
-@app.command(rich_help_panel=PETS)
+@app.command(rich_help_panel=BUDDY)
 def collection(
     switch: Annotated[str | None, typer.Option(help="Make this one the active pet.")] = None,
 ) -> None:
@@ -76,7 +77,7 @@ def collection(
     collection(Home.find(), switch)
 
 
-@app.command(rich_help_panel=PETS)
+@app.command(rich_help_panel=BUDDY)
 def export(file: Path) -> None:
     """Write your buddy, with its level, bond and bag, to a file."""
     from deskling.cli.companion import export
@@ -84,7 +85,7 @@ def export(file: Path) -> None:
     export(Home.find(), file)
 
 
-@app.command("import", rich_help_panel=PETS)
+@app.command("import", rich_help_panel=BUDDY)
 def take_in(file: Path, yes: Yes = False) -> None:
     """Bring in a buddy that was exported."""
     from deskling.cli.companion import take_in

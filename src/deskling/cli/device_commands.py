@@ -6,12 +6,15 @@ from typing import Annotated
 
 import typer
 
-from deskling.cli.app import MORE, Json, app
+from deskling import extras
+from deskling.cli import completions
+from deskling.cli.app import Json, app
+from deskling.cli.overview import REACH
 from deskling.errors import DesklingError
 from deskling.home import Home
 
 device = typer.Typer(help="Drive a Hardware Buddy on your desk.", no_args_is_help=True)
-app.add_typer(device, name="device", rich_help_panel=MORE)
+app.add_typer(device, name="device", rich_help_panel=REACH)
 Which = Annotated[str, typer.Option("--device", help="Its name or address, if you have several.")]
 
 
@@ -22,9 +25,7 @@ def _extra() -> Iterator[Home]:
     except ModuleNotFoundError as error:
         if error.name not in ("bleak", "serial"):
             raise
-        raise DesklingError(
-            "Devices need the `device` extra. In Deskling's folder, run `uv tool install '.[device]'`."
-        ) from error
+        raise DesklingError(f"Devices need the `device` extra. {extras.advice('device')}") from error
 
 
 @device.command()
@@ -65,7 +66,14 @@ def name(name: Annotated[str, typer.Argument(metavar="NAME")], which: Which = ""
 
 @device.command()
 def push(
-    look: Annotated[str, typer.Argument(metavar="LOOK", help="A species, a figure, a pack or `buddy`.")],
+    look: Annotated[
+        str,
+        typer.Argument(
+            metavar="LOOK",
+            help="A species, a figure, a pack or `buddy`.",
+            autocompletion=completions.looks_or_buddy,
+        ),
+    ],
     which: Which = "",
 ) -> None:
     """Send a look to the device, in place of the pack that it has."""

@@ -5,13 +5,15 @@ from typing import Annotated
 
 import typer
 
-from deskling.cli.app import PETS, Json, app
+from deskling.cli import completions
+from deskling.cli.app import Json, app
+from deskling.cli.overview import LOOKS
 from deskling.core.looks import Pose
 from deskling.home import Home
 
 look = typer.Typer(help="List, choose and preview looks.", no_args_is_help=True)
-app.add_typer(look, name="look", rich_help_panel=PETS)
-Name = Annotated[str, typer.Argument(metavar="NAME", help="A species, a figure or a pack.")]
+app.add_typer(look, name="look", rich_help_panel=LOOKS)
+ANY_LOOK = "A species, a figure or a pack."
 
 
 @look.command("list")
@@ -24,7 +26,9 @@ def list_looks(json: Json = False) -> None:
 
 @look.command("set")
 def set_look(
-    name: Name,
+    name: Annotated[
+        str, typer.Argument(metavar="NAME", help=ANY_LOOK, autocompletion=completions.look_names)
+    ],
     session: Annotated[str, typer.Option(help="For this session's pet: an id, its start, or a label.")] = "",
     project: Annotated[Path | None, typer.Option(help="For sessions in this folder, from now on.")] = None,
 ) -> None:
@@ -46,7 +50,9 @@ def reset(
 
 @look.command()
 def preview(
-    name: Name,
+    name: Annotated[
+        str, typer.Argument(metavar="NAME", help=ANY_LOOK, autocompletion=completions.looks_or_buddy)
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The GIF file to write.")],
     spin: Annotated[bool, typer.Option("--spin", help="Turn it round, if it is a 3D figure.")] = False,
     pose: Annotated[Pose | None, typer.Option(metavar="POSE", help="One pose, such as working.")] = None,

@@ -6,11 +6,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from deskling.cli.app import PETS, Json, app
+from deskling.cli import completions
+from deskling.cli.app import Json, app
+from deskling.cli.overview import LOOKS
 from deskling.home import Home
 
 pack = typer.Typer(help="Add, make and export pet packs.", no_args_is_help=True)
-app.add_typer(pack, name="pack", rich_help_panel=PETS)
+app.add_typer(pack, name="pack", rich_help_panel=LOOKS)
 _Pack = Annotated[Path, typer.Argument(help="A folder or a zip.")]
 _Output = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write in.")]
 _Force = Annotated[bool, typer.Option("--force", help="Replace files of the same names.")]
@@ -33,7 +35,7 @@ def show(json: Json = False) -> None:
 
 
 @pack.command()
-def remove(name: str) -> None:
+def remove(name: Annotated[str, typer.Argument(autocompletion=completions.added_packs)]) -> None:
     """Remove a pack that you added."""
     from deskling.cli import packs
 
@@ -73,7 +75,12 @@ def cutout(
 
 @pack.command()
 def export(
-    look: Annotated[str, typer.Argument(help="A species, a figure, a pack or buddy.")],
+    look: Annotated[
+        str,
+        typer.Argument(
+            help="A species, a figure, a pack or buddy.", autocompletion=completions.looks_or_buddy
+        ),
+    ],
     format: Annotated[Literal["codex", "hardware"], typer.Option(help="Whose format to write.")],
     output: _Output,
     force: _Force = False,

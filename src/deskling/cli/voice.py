@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from deskling import config
+from deskling import config, extras
 from deskling.cli.asking import agreed, say
 from deskling.core.persona import Persona
 from deskling.core.settings import Settings
@@ -81,6 +81,6 @@ def get(home: Home, name: str | None, force: bool, yes: bool) -> None:
         download.fetch()
         say(f"Saved {download.model.name}, {download.model.stat().st_size / 1e6:.0f} MB.")
     if not find_spec("piper"):
-        say("Piper itself is missing. Install Deskling with the extra: deskling[piper].")
+        say(f"Piper itself is missing. {extras.advice('piper')}")
     elif settings.voice != "piper":
         say("Hear it with `deskling voice try --engine piper`.")

@@ -5,11 +5,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from deskling.cli.app import PETS, Yes, app
+from deskling.cli import completions
+from deskling.cli.app import Yes, app
+from deskling.cli.overview import LOOKS
 from deskling.home import Home
 
 voice = typer.Typer(help="Try the pets' voice, or fetch one for Piper.", no_args_is_help=True)
-app.add_typer(voice, name="voice", rich_help_panel=PETS)
+app.add_typer(voice, name="voice", rich_help_panel=LOOKS)
 
 
 @voice.command("try")
@@ -18,7 +20,12 @@ def try_out(
     engine: Annotated[
         Literal["system", "piper", "edge"] | None, typer.Option(help="In place of the `voice` setting.")
     ] = None,
-    persona: Annotated[str | None, typer.Option(metavar="NAME", help="In place of your buddy's.")] = None,
+    persona: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="In place of your buddy's.", autocompletion=completions.persona_names
+        ),
+    ] = None,
     mood: Literal["talk", "dance", "sleep", "error", "shy", "angry"] = "talk",
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Save a WAV, and play nothing.")

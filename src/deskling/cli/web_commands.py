@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from deskling.cli.app import DAILY, app
+from deskling.cli.app import app
+from deskling.cli.overview import DAILY
 from deskling.home import Home
 
 

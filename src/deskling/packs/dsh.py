@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 from PIL import Image
 
+from deskling import extras
 from deskling.core.looks import Pose
 from deskling.core.persona import Persona, Voice
 from deskling.core.text import one_line
@@ -68,9 +69,7 @@ def read(folder: Folder) -> Pack:
     unknown = sorted({*moods, *actions, *clips} - set(_POSES))
     notes = [f"`{name}` is not a mood or action that Deskling shows." for name in unknown]
     if clips and not video.is_available():
-        notes.append(
-            "Its videos are left out. To play them, install Deskling with the extra: deskling[video]."
-        )
+        notes.append(f"Its videos are left out: they need the `video` extra. {extras.advice('video')}")
         clips = {}
     for clip in clips.values():
         video.check(clip)

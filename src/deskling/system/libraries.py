@@ -7,6 +7,8 @@ import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
+from deskling import bundle
+
 # Library: its package for apt and for pacman. dnf and zypper take the library's own name.
 PACKAGES = {
     "libEGL.so.1": ("libegl1", "libglvnd"),
@@ -34,10 +36,11 @@ PACKAGES = {
 
 def missing(binaries: Iterable[Path]) -> list[str]:
     """Empty also where `ldd` cannot tell."""
+    own = {"LD_LIBRARY_PATH": str(bundle.FOLDER)} if bundle.FOLDER else {}
     try:
         report = subprocess.run(
             ["ldd", *binaries],
-            env={**os.environ, "LC_ALL": "C"},
+            env={**os.environ, "LC_ALL": "C", **own},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             errors="replace",

@@ -15,8 +15,6 @@ from deskling.errors import DesklingError
 
 PLAYERS = ("afplay", "pw-play", "paplay", "aplay")
 GRACE = 10
-# In a child like the others, since a thread that is in PlaySound can't be stopped.
-_WINSOUND = "import sys, winsound as w; w.PlaySound(sys.argv[1], w.SND_FILENAME | w.SND_NODEFAULT)"
 
 
 def seconds(sound: bytes) -> float:
@@ -26,7 +24,7 @@ def seconds(sound: bytes) -> float:
 
 def _players() -> list[list[str]]:
     if sys.platform == "win32":
-        return [[sys.executable, "-I", "-c", _WINSOUND]]
+        return [[sys.executable, "-P", "-m", "deskling.system.winsound_child"]]
     return [[path] for path in map(shutil.which, PLAYERS) if path]
 
 

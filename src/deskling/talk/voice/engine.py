@@ -11,6 +11,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from deskling import extras
 from deskling.core.text import one_line
 from deskling.core.words import Language, marked, tr
 from deskling.errors import DesklingError
@@ -59,10 +60,8 @@ def failure(engine: str, cause: str) -> Speechless:
 
 def require(extra: str, *modules: str) -> None:
     if not all(map(find_spec, modules)):
-        raise Speechless(
-            marked("The {extra} voice is not installed. Install Deskling with the extra: deskling[{extra}]."),
-            extra=extra,
-        )
+        words = marked("The {extra} voice is not installed. {advice}")
+        raise Speechless(words, extra=extra, advice=extras.advice(extra))
 
 
 def python(module: str, *arguments: str) -> list[str]:
