@@ -1,7 +1,7 @@
 """Chat through a real hub, offline and with a scripted endpoint."""
 
 import json
-import sys
+import shlex
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -9,7 +9,7 @@ import pytest
 from deskling import nest
 from tests.hub.test_character import outline
 from tests.rig.endpoint import Endpoint
-from tests.rig.hub import Hub, bash, deskling, payload
+from tests.rig.hub import PROGRAM, Hub, bash, deskling, payload
 from tests.rig.needs import until
 from tests.rig.tmux import Pane
 
@@ -129,7 +129,7 @@ def test_the_command_asks_first_and_prints_a_reply_as_text(hub, endpoint):
 def test_a_conversation_in_a_terminal_offers_a_failed_message_again(hub, endpoint, own_tmux, user_home):
     hub.configure(**endpoint.settings())
     endpoint.replies = [(429, {}), "Second time lucky."]
-    pane = Pane(f"{sys.executable} -m deskling chat", user_home)
+    pane = Pane(f"{shlex.join(PROGRAM)} chat", user_home)
     pane.see("Ctrl-D")
     pane.say("are you there?")
     pane.see("[y/N]")

@@ -1,16 +1,16 @@
 """The real client, a scripted model, real windows and a real mouse."""
 
 import os
+import shlex
 import signal
 import subprocess
-import sys
 
 import pytest
 
 from tests.rig import desktop
 from tests.rig.box import boxed
 from tests.rig.claude import NEWEST, OLDEST, Claude
-from tests.rig.hub import Hub, deskling
+from tests.rig.hub import PROGRAM, Hub, deskling
 from tests.rig.model import OUTPUT_TOKENS, shell, text
 from tests.rig.needs import until
 from tests.rig.screen import Screen
@@ -29,7 +29,7 @@ def test_three_sessions_get_three_pets_and_a_click_on_allow_lets_one_carry_on(us
         }
     )
     with Screen(composited=True) as screen:
-        launch = f"{sys.executable} -m deskling; echo exit $?; sleep 600"
+        launch = f"{shlex.join(PROGRAM)}; echo exit $?; sleep 600"
         os.environ.update(desktop.on(screen))
         terminal = Pane(launch, user_home, width=200)
         terminal.see("Connect Claude Code? [y/N]")

@@ -70,7 +70,7 @@ def boxed(test):
         name = os.environ["PYTEST_CURRENT_TEST"].rpartition(" ")[0]
         chosen = {key: value for key, value in os.environ.items() if key.startswith("DESKLING_TEST_")}
         needed = {ROOT, sys.prefix, sys.base_prefix, os.path.dirname(os.path.realpath(sys.executable))}
-        needed |= {chosen.get("DESKLING_TEST_SHOTS", "/")}
+        needed |= {chosen.get(f"DESKLING_TEST_{name}", "/") for name in ("SHOTS", "INSTALLS")}
         carried = sorted(str(path) for path in needed if Path(path).is_relative_to("/tmp"))
         with tempfile.TemporaryDirectory() as new:
             os.chmod(new, 0o1777)

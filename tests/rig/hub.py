@@ -14,11 +14,15 @@ from deskling import client
 from deskling.home import Home
 from tests.rig.needs import until
 
+# .ci/installs names an installed program here, and the tests then run that.
+INSTALLED = os.environ.get("DESKLING_TEST_PROGRAM")
+PROGRAM = [INSTALLED] if INSTALLED else [sys.executable, "-m", "deskling"]
+
 
 def deskling(*args, check=True, env=None, **options):
     options = {"stdin": subprocess.DEVNULL, **options} if "input" not in options else options
     done = subprocess.run(
-        [sys.executable, "-m", "deskling", *map(str, args)],
+        [*PROGRAM, *map(str, args)],
         env={**os.environ, **(env or {})},
         capture_output=True,
         text=True,
@@ -58,7 +62,7 @@ class Hub:
     def start(self):
         self.home.prepare()
         with self.home.log("hub").open("ab") as log:
-            command = [sys.executable, "-m", "deskling", "serve"]
+            command = [*PROGRAM, "serve"]
             self.process = subprocess.Popen(command, env={**os.environ, **self._env}, stdout=log, stderr=log)
         until(lambda: client.running(self.home) or self.process.poll() is not None, "the hub")
         assert self.process.poll() is None, self.log()

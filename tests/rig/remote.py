@@ -4,12 +4,12 @@ import os
 import pwd
 import socket
 import subprocess
-import sys
 from pathlib import Path
 
 import psutil
 
 from tests.rig.box import INSIDE
+from tests.rig.hub import PROGRAM
 from tests.rig.needs import lacking, need, until
 
 
@@ -17,7 +17,7 @@ class Remote:
     def __init__(self, folder, *args):
         self._log = folder / "remote.log"
         with self._log.open("wb") as log:
-            command = [sys.executable, "-m", "deskling", "remote", *map(str, args)]
+            command = [*PROGRAM, "remote", *map(str, args)]
             self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
 
     def __enter__(self):

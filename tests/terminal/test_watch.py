@@ -1,7 +1,7 @@
 """`deskling watch` in real tmux."""
 
 import re
-import sys
+import shlex
 import time
 
 import pytest
@@ -11,7 +11,7 @@ from deskling import client
 from deskling.surfaces.terminal.choice import GUARD
 from deskling.talk.languages import catalogue
 from tests.packs import made
-from tests.rig.hub import bash, decision_in, deskling, payload
+from tests.rig.hub import PROGRAM, bash, decision_in, deskling, payload
 from tests.rig.needs import until
 from tests.rig.tmux import Pane, tmux
 
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.usefixtures("own_tmux")
 
 
 def watch(folder, width=80, height=24, before=""):
-    line = f"{before} {sys.executable} -m deskling watch; echo exit $?; sleep 600"
+    line = f"{before} {shlex.join(PROGRAM)} watch; echo exit $?; sleep 600"
     pane = Pane(line, folder, width, height)
     pane.see("q quit")
     return pane
@@ -137,9 +137,7 @@ def test_it_says_when_the_hub_is_gone_comes_back_with_it_and_leaves_on_stop(hub,
 
 
 def test_with_no_display_deskling_is_the_terminal_view_and_the_buddy_hatches_there(hub, user_home):
-    pane = Pane(
-        f"PATH=/usr/bin:/bin {sys.executable} -m deskling; echo exit $?; sleep 600", user_home, 80, 24
-    )
+    pane = Pane(f"PATH=/usr/bin:/bin {shlex.join(PROGRAM)}; echo exit $?; sleep 600", user_home, 80, 24)
     pane.see("waiting in its egg")
     pane.press("h")
     pane.see("Hello! I'm Bixwick.")
@@ -168,7 +166,7 @@ def test_in_a_script_it_says_what_to_use():
 
 
 def test_with_no_display_the_demo_plays_here_and_leaves_no_mark(user_home):
-    pane = Pane(f"{sys.executable} -m deskling demo; echo exit $?; sleep 600", user_home, 80, 24)
+    pane = Pane(f"{shlex.join(PROGRAM)} demo; echo exit $?; sleep 600", user_home, 80, 24)
     answer(pane, "npm run deploy", "y")
     pane.see("+    return sum(line.price * line.count")
     pane.press("q")
@@ -184,7 +182,7 @@ def test_a_command_in_hindi_is_whole(hub, user_home):
 
 def test_it_starts_in_the_systems_language_and_follows_the_setting(hub, user_home):
     hub.ask(bash())
-    pane = Pane(f"LANGUAGE=es {sys.executable} -m deskling watch", user_home)
+    pane = Pane(f"LANGUAGE=es {shlex.join(PROGRAM)} watch", user_home)
     pane.see(f"y {catalogue('es')['key|allow']}")
     hub.configure(language="zh")
     pane.see(f"y {catalogue('zh')['key|allow']}")
