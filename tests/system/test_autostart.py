@@ -84,3 +84,10 @@ def test_the_run_key_goes_through_cmd_only_for_variables():
 def test_what_the_run_key_cannot_hold_is_refused(value):
     with pytest.raises(DesklingError, match="Windows"):
         autostart.run_line(["d.exe"], {"A": value})
+
+
+def test_windows_starts_the_twin_that_opens_no_console(tmp_path):
+    python = str(tmp_path / "python.exe")
+    assert autostart.windowless(python) == python
+    (tmp_path / "pythonw.exe").touch()
+    assert autostart.windowless(python) == str(tmp_path / "pythonw.exe")

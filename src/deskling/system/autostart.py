@@ -40,7 +40,7 @@ def enable(command: list[str], environment: dict[str, str]) -> None:
         if sys.platform == "win32":
             import winreg
 
-            line = run_line(command, environment)
+            line = run_line([windowless(command[0]), *command[1:]], environment)
             with winreg.CreateKey(winreg.HKEY_CURRENT_USER, RUN_KEY) as key:
                 winreg.SetValueEx(key, RUN_VALUE, 0, winreg.REG_SZ, line)
         else:
@@ -92,6 +92,12 @@ def launch_agent(command: list[str], environment: dict[str, str]) -> bytes:
             "AbandonProcessGroup": True,  # or launchd ends the hub when the desktop quits
         }
     )
+
+
+def windowless(program: str) -> str:
+    """Its twin that opens no console, such as pythonw.exe, if it has one."""
+    twin = Path(program).with_stem(f"{Path(program).stem}w")
+    return str(twin) if twin.exists() else program
 
 
 def run_line(command: list[str], environment: dict[str, str]) -> str:
