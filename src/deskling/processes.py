@@ -37,8 +37,17 @@ def only_one(home: Home, name: Name) -> Iterator[None]:
         write_atomically(home.run / f"{name}.pid", str(os.getpid()).encode())
         yield
     finally:
-        (home.run / f"{name}.pid").unlink(missing_ok=True)
+        _forget_pid(home, name)
         lock.release()
+
+
+def _forget_pid(home: Home, name: Name) -> None:
+    """Windows refuses while `stop` is reading the file, and one that is left would look like a crash."""
+    for _ in range(20):
+        with suppress(OSError):
+            (home.run / f"{name}.pid").unlink(missing_ok=True)
+            return
+        time.sleep(0.01)
 
 
 def find(home: Home, name: Name) -> psutil.Process | None:
@@ -97,7 +106,8 @@ class Child:
             time.sleep(0.03)
 
     def output(self) -> str:
-        return self._log.read_bytes()[self._log_start :].decode(errors="replace").strip()
+        written = self._log.read_bytes()[self._log_start :]
+        return "\n".join(written.decode(errors="replace").strip().splitlines())
 
 
 def ensure_hub(home: Home, environment: dict[str, str] | None = None) -> None:
