@@ -42,7 +42,7 @@ if sys.platform == "linux":
     # The pets draw without OpenGL, on X11. Qt's other plugins would bring along GTK and Wayland.
     wanted = re.compile(r"libpython|libq(xcb|offscreen|xdgdesktopportal)\.so|inputcontextplugin")
     roots = [entry for entry in found.binaries if entry[2] == "EXTENSION" or wanted.search(entry[0])]
-    needed = {Path(entry[0]).name for entry in binary_dependency_analysis(roots)}
+    needed = {Path(entry[0]).name for entry in binary_dependency_analysis(roots, [], [])}
     found.binaries = [entry for entry in found.binaries if Path(entry[0]).name in needed]
     found.datas = [entry for entry in found.datas if entry[2] != "SYMLINK" or Path(entry[0]).name in needed]
 # It would load Qt into every process, the hub's too, and hand Qt's folders to each program that we start.

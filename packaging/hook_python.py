@@ -41,7 +41,7 @@ def _copy_binaries(program: Path, modules: Path) -> None:
     copies = {program: python} | {modules / Path(s.origin).name: s.origin for s in specs if s.has_location}
     libraries = program.parent if sys.platform == "win32" else modules
     own = [(copy.name, str(source), "BINARY") for copy, source in copies.items()]
-    for entry in binary_dependency_analysis(own):
+    for entry in binary_dependency_analysis(own, [], []):
         if entry[2] == "BINARY" and entry not in own:
             copies[libraries / Path(entry[0]).name] = entry[1]
     for copy, source in copies.items():
