@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -54,6 +55,7 @@ def test_a_misspelt_key_is_a_warning_with_a_guess(path):
     assert config.load(path)[1] == [f"{path}, line 2: 'sise' is not a setting. Did you mean `size`?"]
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs symbolic links and file modes")
 def test_a_change_keeps_comments_line_ends_and_a_symlink(path, user_home):
     real = user_home / "dotfiles.toml"
     real.write_bytes(b"# mine\r\nsize = 96 # small\r\n")

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 from hypothesis import given
@@ -59,6 +60,7 @@ def edit(path):
     )
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs symbolic links and file modes")
 def test_an_edit_goes_through_a_symlink_keeps_the_mode_and_has_a_backup(user_home):
     real, link, home = user_home / "dotfiles.json", user_home / "settings.json", here(Home.find())
     real.write_bytes(b"{ }")
