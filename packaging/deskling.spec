@@ -25,7 +25,7 @@ modules = [
     for path in source.rglob("*.py")
 ]
 # So are these libraries' parts.
-for package in ("textual.widgets", "shellingham", "Xlib", "serial"):
+for package in ("textual.widgets", "Xlib", "serial"):
     if find_spec(package.partition(".")[0]):
         modules += collect_submodules(package)
 # Sources too: the relay and the remote watcher are copied from them, and clips are named by their digest.
