@@ -28,6 +28,7 @@ modules = [
 for package in ("textual.widgets", "Xlib", "serial"):
     if find_spec(package.partition(".")[0]):
         modules += collect_submodules(package)
+modules += ["_cffi_backend"] if find_spec("miniaudio") else []
 # Sources too: the relay and the remote watcher are copied from them, and clips are named by their digest.
 datas = [*collect_data_files("deskling", include_py_files=True), (str(archive), ".")]
 datas += collect_data_files("piper") if find_spec("piper") else []
@@ -45,8 +46,9 @@ if sys.platform == "linux":
     needed = {Path(entry[0]).name for entry in binary_dependency_analysis(roots, [], [])}
     found.binaries = [entry for entry in found.binaries if Path(entry[0]).name in needed]
     found.datas = [entry for entry in found.datas if entry[2] != "SYMLINK" or Path(entry[0]).name in needed]
-# It would load Qt into every process, the hub's too, and hand Qt's folders to each program that we start.
-scripts = [script for script in found.scripts if script[0] != "pyi_rth_pyside6"]
+# The first would load Qt into every process, the hub's too, and hand Qt's folders to each program that we
+# start. The second slows every command for something that we do not use.
+scripts = [s for s in found.scripts if s[0] not in ("pyi_rth_pyside6", "pyi_rth_multiprocessing")]
 pyz = PYZ(found.pure)
 
 

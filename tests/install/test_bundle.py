@@ -51,6 +51,12 @@ def test_it_finds_every_agent_and_draws_species_and_figures(tmp_path):
         deskling("look", "preview", look, "--pose", "idle", "--size", 32, "-o", tmp_path / "a.gif")
 
 
+def test_the_online_voices_child_has_all_that_it_imports():
+    """It stops at a job with no text, before it asks the service anything."""
+    child = [INSTALLED, "-P", "-m", "deskling.talk.voice.edge_child", "unused.wav"]
+    assert "missing 3 required" in subprocess.run(child, input="{}", capture_output=True, text=True).stderr
+
+
 def test_the_desktop_starts_and_its_child_bakes_a_pet():
     home = Home.find()
     try:
