@@ -65,7 +65,7 @@ def test_try_names_each_missing_piece(programs):
     assert "could not be played: audio open error" in refused("try")
     assert "no words" in refused("try", "🎉")
     piper = refused("try", "--engine", "piper")
-    assert "piper-tts" in piper or "deskling voice get en" in piper
+    assert "The piper voice is not installed. " in piper or "deskling voice get en" in piper
     (programs / "espeak-ng").unlink()
     assert "Install espeak-ng" in refused("try")
 
