@@ -9,7 +9,7 @@ from statistics import median
 
 from benchmarks.bench import fresh_home, ms
 from benchmarks.hooks import ROUNDS, cpu, waited
-from deskling import agents, sites
+from deskling import agents, client, sites
 from tests.rig.isolation import isolate
 
 
@@ -23,6 +23,7 @@ def main(program: str) -> None:
         hook = ["/bin/sh", "-c", agent.trial(site, agent.config_folder(site), "s1").start[0]]
         bare = [str(site.python), "-I", "-S", "-c", "import _socket"]
         floor, cost = map(median, zip(*[(cpu(bare), cpu(hook)) for _ in range(ROUNDS)], strict=True))
+        assert b"s1" in client.call(home, "/v1/sessions"), "the hooks did not reach the hub"
         print(f"CPU per hook, with its shell: {ms(cost)}, {cost / floor:.2f}x a bare Python's {ms(floor)}")
         installed = str(Path(sys.executable).with_name("deskling"))
         print(
