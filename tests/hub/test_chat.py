@@ -2,9 +2,11 @@
 
 import json
 import shlex
+import ssl
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import trustme
 
 from deskling import nest
 from tests.hub.test_character import outline
@@ -191,3 +193,15 @@ def test_the_pet_has_a_line_for_as_long_as_the_model_thinks(hub, endpoint, reply
         endpoint.gate.set()
         asked.result()
     assert speech["mood"] == "chatAck" and outline(hub)["speech"] is None
+
+
+@pytest.mark.parametrize("trusted", [True, False])
+def test_an_endpoint_s_certificate_is_checked_against_the_user_s_authorities(trusted, tmp_path):
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    (authority if trusted else trustme.CA()).cert_pem.write_to_path(tmp_path / "trusted.pem")
+    with Endpoint(tls=tls) as endpoint, Hub(SSL_CERT_FILE=str(tmp_path / "trusted.pem")) as hub:
+        hub.configure(**endpoint.settings())
+        _, told = say(hub, "hello", agree=endpoint.url)
+    assert told == {"reply": "Purr."} if trusted else "No secure connection" in told["error"]
+    assert len(endpoint.calls) == trusted

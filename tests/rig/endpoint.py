@@ -18,11 +18,12 @@ class Endpoint(ThreadingHTTPServer):
 
     daemon_threads = True
 
-    def __init__(self, *replies):
+    def __init__(self, *replies, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
         self.replies, self.calls, self.gate = list(replies), [], threading.Event()
         self.gate.set()
-        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.socket = tls.wrap_socket(self.socket, server_side=True) if tls else self.socket
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}/v1"
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def __exit__(self, *_):

@@ -1,6 +1,8 @@
 """The commands that can run with no parser."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from deskling.home import Home
 
@@ -19,6 +21,9 @@ def status(as_json: bool = False) -> None:
 
 def serve() -> None:
     """Run the hub alone, in the foreground."""
+    # As it loads, aiohttp reads every certificate authority for its client. Only chat needs them.
+    with _variable("SSL_CERT_FILE", os.devnull):
+        import aiohttp  # noqa: F401
     from deskling.hub.serve import serve
 
     serve(Home.find())
@@ -29,6 +34,16 @@ def desktop() -> None:
     from deskling.surfaces.desktop.app import run
 
     run(Home.find())
+
+
+@contextmanager
+def _variable(name: str, value: str) -> Iterator[None]:
+    before, os.environ[name] = os.environ.get(name), value
+    try:
+        yield
+    finally:
+        del os.environ[name]
+        os.environ.update({} if before is None else {name: before})
 
 
 COMMANDS: dict[tuple[str, ...], Callable[[], None]] = {

@@ -14,7 +14,12 @@ from deskling.system import display
 
 def start(home: Home) -> None:
     config.load(home.config)
-    desktop = _start_both(home)
+    desktop, problem = _start_both(home), ""
+    try:
+        if desktop:
+            _await_desktop(desktop)
+    except DesklingError as error:
+        problem = f"{error}\nThe hub keeps running: `deskling status` works."
     _offer_agents(home)
     for notice in notices(home):
         print(notice, file=sys.stderr)
@@ -27,11 +32,9 @@ def start(home: Home) -> None:
         status(home, as_json=False)
     elif desktop is None:
         print("Deskling is already running. `deskling stop` stops it.")
+    elif problem:
+        raise DesklingError(problem)
     else:
-        try:
-            _await_desktop(desktop)
-        except DesklingError as error:
-            raise DesklingError(f"{error}\nThe hub keeps running: `deskling status` works.") from error
         print(f"{READY} Right-click one for its menu; `deskling stop` stops them.")
 
 

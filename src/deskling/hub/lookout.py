@@ -146,7 +146,10 @@ class Lookout:
     def _catch_up(self, key: str) -> None:
         s, transcript = self._hub.world.sessions.get(key), self._transcripts.get(key)
         if s and not s.origin.public and (transcript.watched if transcript else self._records):
-            self._measure(s) if transcript else self._open(s)
+            if transcript:
+                self._measure(s)
+            elif self._open(s):
+                self._look_in(0)
 
     def _open(self, s: Session) -> Transcript | None:
         mine = (records for (agent, _), records in self._records.items() if agent == s.origin.agent)

@@ -1,5 +1,6 @@
 """Starts Qt, or says why it can't."""
 
+import ctypes
 import os
 import signal
 import socket
@@ -12,6 +13,7 @@ from deskling.errors import DesklingError
 from deskling.home import Home
 from deskling.system import display
 
+M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8
 READY = "The pets are on the desktop."
 HUB_IS_COMING = "_DESKLING_HUB_IS_COMING"  # set by a launch that starts the two side by side
 HUB_SECONDS = 30
@@ -21,6 +23,7 @@ def run(home: Home) -> None:
     if not os.environ.pop(HUB_IS_COMING, ""):
         processes.ensure_hub(home)
     os.environ.update(display.qt_environment())
+    _give_memory_back()
     with processes.only_one(home, "desktop"):
         os.chdir(home.data)
         try:
@@ -69,3 +72,10 @@ def _starting(kind: Any, context: Any, message: str) -> None:
 
 def _why_not(qt_says: str) -> str:
     return f"The desktop pets can't start. {display.qt_problem() or qt_says}"
+
+
+def _give_memory_back() -> None:
+    """Left to itself, glibc keeps the room of every sheet that was decoded, and an arena for each thread."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(M_MMAP_THRESHOLD, 128 * 1024)
+        mallopt(M_ARENA_MAX, 1)

@@ -1,7 +1,6 @@
 """Acts out Call: a sound, and later a notification."""
 
 import threading
-from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QApplication, QSystemTrayIcon
@@ -16,9 +15,9 @@ class Caller(QObject):
     _unplayed = Signal()
     _unsent = Signal(str, str)
 
-    def __init__(self, cache: Path, tray: QSystemTrayIcon) -> None:
+    def __init__(self, tray: QSystemTrayIcon) -> None:
         super().__init__()
-        self._cache, self._tray = cache, tray
+        self._tray = tray
         self._called: dict[str, int] = {}
         self._unplayed.connect(self._beep)
         self._unsent.connect(self._through_tray)
@@ -31,7 +30,7 @@ class Caller(QObject):
 
     def _call(self, request: RequestView) -> None:
         title = tr("{session} needs you", session=request.label)
-        if request.called == 1 and not notify.chime(self._cache):
+        if request.called == 1 and not notify.chime():
             self._unplayed.emit()
         if request.called > 1 and not notify.notify(title, heading(request)):
             self._unsent.emit(title, heading(request))

@@ -21,7 +21,7 @@ from deskling.surfaces.desktop.theme import LIGHT, Theme
 from deskling.surfaces.desktop.voice import Voice
 from deskling.surfaces.desktop.widgets import on_screen
 from deskling.system.desk import Desk
-from deskling.system.notify import prefers_reduced_motion
+from deskling.system.motion import prefers_reduced_motion
 from deskling.talk.chat import calls
 
 DWELL_MS, LINGER_MS = 400, 800  # a pointer that only passes opens nothing, and has time to cross the gap

@@ -20,7 +20,7 @@ from deskling.core.places import Box
 from deskling.core.settings import Settings
 from deskling.surfaces.desktop.theme import LIGHT
 from deskling.system.display import on_wayland
-from deskling.system.notify import prefers_reduced_motion
+from deskling.system.motion import prefers_reduced_motion
 
 RADIUS = 14
 

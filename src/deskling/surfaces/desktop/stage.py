@@ -64,7 +64,7 @@ class Stage(QObject):
         self.escort = Escort(self.pets, self._floor, self._desk, self._glances, self._send)
         self.speech = Speech(self.pets, self._floor, self.escort)
         self._overlay = Overlay(self.pets, self.escort)
-        self._caller = Caller(home.cache, self.tray)
+        self._caller = Caller(self.tray)
         self.voice = Voice(home)
         self.chat = Chat(home, self.pets, self._floor, self._desk, self.voice)
         self.effects = Effects(self.pets, self._reels)

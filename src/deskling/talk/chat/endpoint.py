@@ -1,7 +1,9 @@
 """An HTTP endpoint, in OpenAI's or Anthropic's format."""
 
+import asyncio
 import os
 import re
+import ssl
 from collections.abc import Sequence
 from typing import Any
 from urllib.request import getproxies, proxy_bypass
@@ -76,11 +78,12 @@ class Endpoint(Backend):
         return f"{text}…" if text and cut else text
 
     async def _post(self, url: str, headers: dict[str, str], body: dict[str, Any]) -> tuple[int, bytes]:
+        trusted = await asyncio.to_thread(ssl.create_default_context)  # the hub starts with no authorities
         # A session each time: llama.cpp may drop a reused connection. A redirect would take the key with it.
         try:
             async with (
                 aiohttp.ClientSession(proxy=_proxy(URL(url))) as session,
-                session.post(url, json=body, headers=headers, allow_redirects=False) as response,
+                session.post(url, json=body, headers=headers, allow_redirects=False, ssl=trusted) as response,
             ):
                 return response.status, await self._read(response.content)
         except aiohttp.ClientSSLError:
