@@ -4,10 +4,12 @@ import hashlib
 import http.client
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from deskling import edition
 from deskling.errors import DesklingError
 from deskling.home import Home
 
@@ -89,8 +91,17 @@ def call(
     finally:
         connection.close()
     if reply.status >= 400:
-        raise DesklingError(msgspec.json.decode(content)["error"])
+        raise DesklingError(_why(home, reply, content))
     return content
+
+
+def _why(home: Home, reply: http.client.HTTPResponse, content: bytes) -> str:
+    told = "application/json" in reply.getheader("Content-Type", "")
+    why: str = msgspec.json.decode(content)["error"] if told else f"The hub failed. See {home.log('hub')}."
+    with suppress(OSError, ValueError):
+        if edition.is_behind(home, "hub", int((home.run / "hub.pid").read_text())):
+            return f"{why}\nThe hub has run since before an upgrade. Run `deskling` to bring it up to date."
+    return why
 
 
 def running(home: Home) -> bool:

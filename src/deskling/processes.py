@@ -3,15 +3,16 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Literal
 
 import psutil
 from filelock import FileLock, Timeout
 
-from deskling import client
+from deskling import client, config, edition
 from deskling.errors import DesklingError
 from deskling.far.disk import write_atomically
 from deskling.home import Home
@@ -19,6 +20,7 @@ from deskling.home import Home
 Name = Literal["hub", "desktop", "devices"]
 COMMANDS: dict[Name, str] = {"hub": "serve", "desktop": "desktop", "devices": "device serve"}
 LARGEST_LOG = 1024 * 1024
+LEAST_ROOM = 256 * 1024  # bytes that a process needs to start
 
 
 class AlreadyRunning(DesklingError):
@@ -27,13 +29,14 @@ class AlreadyRunning(DesklingError):
 
 @contextmanager
 def only_one(home: Home, name: Name) -> Iterator[None]:
-    home.prepare()
+    _make_ready(home)
     lock = FileLock(home.run / f"{name}.lock")
     try:
         lock.acquire(timeout=0.2)
     except Timeout as error:
         raise AlreadyRunning(f"The {name} is already running. `deskling stop` stops it.") from error
     try:
+        edition.record(home, name)
         write_atomically(home.run / f"{name}.pid", str(os.getpid()).encode())
         yield
     finally:
@@ -50,21 +53,45 @@ def _forget_pid(home: Home, name: Name) -> None:
         time.sleep(0.01)
 
 
+def _make_ready(home: Home) -> None:
+    """Checked first, since a process that can't write can't leave the reason in its log either."""
+    try:
+        home.prepare()
+        with tempfile.TemporaryFile(dir=home.data) as probe:
+            probe.write(bytes(LEAST_ROOM))
+    except OSError as error:
+        raise DesklingError(
+            f"Deskling can't start, since {home.data} can't be written: {error.strerror}."
+            " Put that right, or set DESKLING_HOME to another folder."
+        ) from error
+
+
 def find(home: Home, name: Name) -> psutil.Process | None:
     """The lock, not the pid file, says that it runs: a killed process leaves the file behind."""
     pid_file = home.run / f"{name}.pid"
     if not pid_file.exists():
         return None
-    with suppress(Timeout), FileLock(home.run / f"{name}.lock", timeout=0):
-        return None
     try:
-        return psutil.Process(int(pid_file.read_text()))
+        with FileLock(home.run / f"{name}.lock", timeout=0):
+            return None
+    except OSError as error:
+        locked = isinstance(error, Timeout)
+    try:
+        process = psutil.Process(int(pid_file.read_text()))
+        # On a read-only disk the lock can't be tried, and the pid may have gone to another program.
+        return process if locked or "deskling" in " ".join(process.cmdline()).lower() else None
     except (OSError, ValueError, psutil.Error):
         return None
 
 
 def crashed(home: Home, name: Name) -> bool:
     return (home.run / f"{name}.pid").exists() and find(home, name) is None
+
+
+def outdated(home: Home, name: Name) -> psutil.Process | None:
+    """The process, if it has run since before an upgrade."""
+    process = find(home, name)
+    return process if process and edition.is_behind(home, name, process.pid) else None
 
 
 def command(name: Name) -> list[str]:
@@ -76,8 +103,9 @@ class Child:
     """One of our processes, started so that it outlives us and our terminal."""
 
     def __init__(self, home: Home, name: Name, environment: dict[str, str] | None = None) -> None:
-        home.prepare()
-        self.name, self._log = name, home.log(name)
+        _make_ready(home)
+        self.name: Name = name
+        self._home, self._log = home, home.log(name)
         if self._log.exists() and self._log.stat().st_size > LARGEST_LOG:
             self._log.unlink()
         detached = 0
@@ -98,8 +126,11 @@ class Child:
     def wait_until(self, ready: Callable[[], bool], seconds: float = 30) -> None:
         deadline = time.monotonic() + seconds
         while not ready():
-            # Of two launches at once, the loser waits for the winner.
-            if self.process.poll() not in (None, AlreadyRunning.exit_code):
+            # Of two launches at once, the loser waits for the winner, for as long as that lives.
+            code = self.process.poll()
+            if code == AlreadyRunning.exit_code and crashed(self._home, self.name):
+                raise DesklingError(f"The {self.name} ended at once. See {self._log}.")
+            if code not in (None, AlreadyRunning.exit_code):
                 raise DesklingError(self.output() or f"The {self.name} ended at once. See {self._log}.")
             if time.monotonic() > deadline:
                 raise DesklingError(f"The {self.name} does not answer. Run `deskling stop` and try again.")
@@ -112,6 +143,7 @@ class Child:
 
 def ensure_hub(home: Home, environment: dict[str, str] | None = None) -> None:
     if not client.running(home):
+        config.load(home.config)  # a surface keeps trying, so a start that must fail has to be cheap
         Child(home, "hub", environment).wait_until(lambda: client.running(home))
 
 
@@ -125,18 +157,30 @@ def stop(home: Home) -> list[Name]:
     with suppress(DesklingError):
         client.call(home, "/v1/commands", Quit())
     for name, process in found.items():
-        for force in (None, process.terminate, process.kill):
-            with suppress(psutil.Error):
-                if force:
-                    force()
-            if _ends(home, name):
-                break
+        if not _ends(home, name, process):
+            _end(home, name, process)
     return list(found)
 
 
-def _ends(home: Home, name: Name) -> bool:
+def stop_outdated(home: Home, names: Iterable[Name]) -> list[Name]:
+    """With no `Quit`, so that other views and links wait for the next hub. Held hooks get no decision."""
+    found = {name: process for name in names if (process := outdated(home, name))}
+    for name, process in found.items():
+        _end(home, name, process)
+    return list(found)
+
+
+def _end(home: Home, name: Name, process: psutil.Process) -> None:
+    for force in (process.terminate, process.kill):
+        with suppress(psutil.Error):
+            force()
+        if _ends(home, name, process):
+            return
+
+
+def _ends(home: Home, name: Name, process: psutil.Process) -> bool:
     deadline = time.monotonic() + 2
-    while find(home, name):
+    while find(home, name) == process:
         if time.monotonic() > deadline:
             return False
         time.sleep(0.03)

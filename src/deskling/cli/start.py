@@ -14,6 +14,8 @@ from deskling.system import display
 
 def start(home: Home) -> None:
     config.load(home.config)
+    if processes.stop_outdated(home, ("desktop", "hub") if display.has_display() else ("hub",)):
+        print("Deskling has been upgraded, so it is starting afresh.")
     desktop, problem = _start_both(home), ""
     try:
         if desktop:

@@ -22,6 +22,9 @@ def write_atomically(path: Path, content: bytes) -> None:
         if path.exists():
             os.chmod(name, path.stat().st_mode)
         os.replace(name, path)
+    except OSError as error:
+        error.filename = str(path)  # a full disk names none
+        raise
     finally:
         Path(name).unlink(missing_ok=True)
 
