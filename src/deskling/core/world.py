@@ -62,6 +62,7 @@ class World(Struct, frozen=True):
     persona: str = "own"  # the last whose signature look was put on
     hidden_until: float = 0
     announced: int = 0
+    stepped: float = 0  # when it last changed, which shows a clock that has been set back
 
     @property
     def seed(self) -> int:

@@ -57,8 +57,8 @@ class _Chat:
         hub, world = self._hub, self._hub.world
         said, earlier = Message("user", _checked(body.text), time.time()), history.load(self._home)
         backend, script = destinations.chosen(world.settings), hub.script(language)
-        with speaking(languages.catalogue(language)):
-            recap = journal.recap(hub.store.db, journal.left_at(hub.store.db, said.at), world, said.at)
+        with hub.store.using() as db, speaking(languages.catalogue(language)):
+            recap = journal.recap(db, journal.left_at(db, said.at), world, said.at)
         known = Knowledge(hub.scene_in(language)[0], recap, said.at)
         if backend is None:
             values = {"name": world.buddy.name if world.buddy else "Deskling", "level": level(world.earned)}

@@ -60,4 +60,5 @@ async def _run(hub: Hub, changed: asyncio.Event) -> int:
 
 async def tokens(hub: Hub, request: web.Request) -> web.Response:
     midnight = time.mktime((*time.localtime()[:3], 0, 0, 0, 0, 0, -1))
-    return json_response({"earned": hub.world.earned, "today": hub.store.earned_since(midnight)})
+    with hub.store.using():
+        return json_response({"earned": hub.world.earned, "today": hub.store.earned_since(midnight)})

@@ -38,7 +38,8 @@ def _explained(hub: Hub, s: Session) -> dict[str, Any]:
         attempt = s.attempts.get(skill, Attempt())
         cooling = attempt.fired + getattr(hub.world.tuning.cooldowns, skill) - now
         skills[skill] = {"at": attempt.at or None, "why_not": attempt.why_not, "cooldown": max(0, cooling)}
-    events = journal.recent(hub.store.db, s.key, MOST_EVENTS)
+    with hub.store.using() as db:
+        events = journal.recent(db, s.key, MOST_EVENTS)
     return {
         **{
             name: getattr(view, name)
@@ -52,14 +53,15 @@ def _explained(hub: Hub, s: Session) -> dict[str, Any]:
 
 
 async def recap(hub: Hub, request: web.Request) -> web.Response:
-    now, db = time.time(), hub.store.db
+    now = time.time()
     try:
-        since = float(request.query["since"]) if "since" in request.query else journal.left_at(db, now)
+        with hub.store.using() as db:
+            since = float(request.query["since"]) if "since" in request.query else journal.left_at(db, now)
     except ValueError:
         since = math.nan
     if not 0 <= since <= now + 1:
         raise DesklingError("`since` is a time in the past, in seconds since 1970.")
-    with speaking(languages.catalogue(hub.language(request.query.get("lang", "")))):
+    with speaking(languages.catalogue(hub.language(request.query.get("lang", "")))), hub.store.using() as db:
         told = journal.recap(db, since, hub.world, now)
     for result in told["results"] if hub.world.settings.privacy else ():
         result["last_line"] = ""

@@ -45,6 +45,7 @@ class Hub:
         self.home, self.store, self.world = home, store, store.world
         self.listeners: list[Callable[[], None]] = []
         self.notices: dict[str, list[str]] = {"database": store.notices}
+        store.on_notice = lambda: self.notify("database", store.notices)
         self.stopping = asyncio.Event()
         self.quitting = False  # the user wants everything stopped, not just the hub
         self.asks: dict[str, Ask] = {}

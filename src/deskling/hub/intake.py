@@ -1,7 +1,5 @@
 """Takes in what an ear heard."""
 
-import logging
-import sqlite3
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -9,10 +7,10 @@ from msgspec.structs import replace
 from deskling.agents.protocol import Heard, Machine, Usage
 from deskling.core import events as e
 from deskling.core.session import Origin
+from deskling.errors import DesklingError
 from deskling.hub import projects
 from deskling.hub.hub import Hub
 
-log = logging.getLogger(__name__)
 # The branch is read again at these.
 BOUNDARIES = (e.SessionStarted, e.PromptSubmitted, e.TurnEnded)
 
@@ -31,10 +29,12 @@ def count(hub: Hub, key: str, usages: Sequence[Usage], partial: bool) -> None:
     if not usages:
         return
     try:
-        hub.apply(e.Measured(key, replace(hub.store.count(key, usages), partial=partial)))
-        hub.apply(e.Earned(hub.store.earned()))
-    except sqlite3.Error as error:
-        log.warning("Tokens could not be counted: %s", error)
+        with hub.store.using():
+            tokens, earned = hub.store.count(key, usages), hub.store.earned()
+    except DesklingError:
+        return  # the store has put up a notice
+    hub.apply(e.Measured(key, replace(tokens, partial=partial)))
+    hub.apply(e.Earned(earned))
 
 
 def completed(hub: Hub, machine: Machine, told: Origin, look_again: bool) -> Origin:

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import os
 import signal
-import sqlite3
 import time
 from contextlib import ExitStack, closing, suppress
 
@@ -53,8 +52,7 @@ async def _run(hub: Hub) -> None:
     with ExitStack() as stack:
         listeners, notices = sockets.tcp()
         port = listeners[0].getsockname()[1]
-        stack.callback((home.run / sockets.UNIX_NAME).unlink, missing_ok=True)
-        stack.callback(home.port.unlink, missing_ok=True)
+        stack.callback(_take_down_address, home)
         hub.notify("port", notices)
         folders = stack.enter_context(closing(Folders()))
         lookout = _restore(hub, folders)
@@ -80,6 +78,12 @@ async def _run(hub: Hub) -> None:
             await asyncio.wait([driving])
             await asyncio.gather(streams.close(), remotes.close())
             await runner.cleanup()
+
+
+def _take_down_address(home: Home) -> None:
+    for path in (home.port, home.run / sockets.UNIX_NAME):
+        with suppress(OSError):
+            path.unlink()
 
 
 def _restore(hub: Hub, folders: Folders) -> Lookout:
@@ -124,7 +128,7 @@ def _restore(hub: Hub, folders: Folders) -> Lookout:
 async def _keep_house(hub: Hub) -> None:
     """Until the hub is told to stop."""
     while not hub.stopping.is_set():
-        with suppress(sqlite3.Error):
+        with suppress(DesklingError), hub.store.using():
             hub.store.trim(hub.world.settings, time.time())
         with suppress(TimeoutError):
             await asyncio.wait_for(hub.stopping.wait(), TRIM_EVERY)

@@ -1,10 +1,9 @@
 """Keeps the world, the journal and the counted messages in SQLite."""
 
-import logging
 import sqlite3
 import time
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -17,10 +16,10 @@ from deskling.core.session import Session, Tokens
 from deskling.core.settings import Settings
 from deskling.core.world import World
 from deskling.errors import DesklingError
+from deskling.hub import damage
 from deskling.hub.journal import Checkpoint
 from deskling.hub.migrations import MIGRATIONS
 
-log = logging.getLogger(__name__)
 # The fields of World that outlast the hub, beside sessions and what is earned.
 KEPT = (
     "pets",
@@ -42,52 +41,104 @@ ROW_OVERHEAD = 140  # bytes that a journal row takes beside its JSON
 SIZE = f"length(CAST(json AS BLOB)) + {ROW_OVERHEAD}"
 FULLEST = 0.7  # of `journal_megabytes`. The rest is for the recap, and for room that is left in pages
 STEP = 50  # rows that are forgotten at once
-EARNED = "SELECT earned FROM tally"
+EARNED = "SELECT total(earned) FROM tally"
 
 
 class Store:
     def __init__(self, path: Path) -> None:
-        self.notices: list[str] = []
+        self.on_notice: Callable[[], None] = lambda: None
+        self._path = path
+        self._set_aside = self._trouble = ""
         self._journalled = self._since_checkpoint = 0  # bytes
         self._replayable = False  # the journal leads up to the present world
+        self._latest: World | None = None  # ahead of `world` while the disk takes nothing
         try:
-            self._open(path)
-        except sqlite3.OperationalError as error:
+            try:
+                self._open()
+            except damage.ERRORS as error:
+                if damage.is_the_disks(error):
+                    raise
+                self._start_afresh(error)
+        except sqlite3.Error as error:
             raise DesklingError(f"{path} can't be opened: {error}. Check its folder and disk.") from error
-        except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
-            self.db.close()
-            aside = path.with_name(f"{path.name}.damaged-{time.time_ns()}")
-            for suffix in ("", "-wal", "-shm"):
-                if (part := Path(f"{path}{suffix}")).exists():
-                    part.rename(f"{aside}{suffix}")
-            self.notices.append(f"The database was damaged ({error}), so it was set aside as {aside}.")
-            self._open(path)
 
-    def _open(self, path: Path) -> None:
+    @property
+    def notices(self) -> list[str]:
+        return [notice for notice in (self._set_aside, self._trouble) if notice]
+
+    def _open(self) -> None:
+        path = self._path
         if not path.exists():
             path.touch(mode=0o600)
-        self.db = sqlite3.connect(path)
-        (version,) = self.db.execute("PRAGMA user_version").fetchone()
+        # A connection that may write would fold a waiting log into the file as it closed.
+        with closing(damage.read_only(path)) as db:
+            (version,) = db.execute("PRAGMA user_version").fetchone()
         if version > len(MIGRATIONS):
-            self.db.close()
             raise DesklingError(f"{path} is from a newer Deskling and was left as it is. Upgrade this one.")
-        self.db.executescript(
-            "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-            "PRAGMA journal_size_limit = 1048576; PRAGMA wal_autocheckpoint = 250;"
-        )
-        for number, script in enumerate(MIGRATIONS[version:], version + 1):
-            self.db.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT;")
-        self.world = self._load()
+        self.db = sqlite3.connect(path)
+        try:
+            self.db.executescript(
+                "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                "PRAGMA journal_size_limit = 1048576; PRAGMA wal_autocheckpoint = 250;"
+            )
+            for number, script in enumerate(MIGRATIONS[version:], version + 1):
+                self.db.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT;")
+            self.world = self._load()
+        except damage.ERRORS:
+            self.db.close()
+            raise
 
     def _load(self) -> World:
         kept = {name: msgspec.json.decode(json) for name, json in self.db.execute("SELECT * FROM kept")}
         rows = self.db.execute("SELECT key, json FROM sessions ORDER BY rowid")
         sessions = {key: msgspec.json.decode(json, type=Session) for key, json in rows}
-        return replace(msgspec.convert(kept, World), sessions=sessions, earned=self.earned())
+        last = self.db.execute("SELECT at FROM journal ORDER BY seq DESC LIMIT 1").fetchone() or (0,)
+        world = msgspec.convert(kept | {"earned": self.earned(), "stepped": last[0]}, World)
+        return damage.checked(replace(world, sessions=sessions))
+
+    def _start_afresh(self, error: Exception) -> None:
+        """In a new database, with the world that is in memory, or else the progress that can be read."""
+        aside = damage.set_aside(self._path)
+        self._set_aside = f"The database was damaged ({error}), so it was set aside as {aside}."
+        self._journalled, self._since_checkpoint, self._replayable = 0, 0, False
+        self._open()
+        world = self._latest or damage.salvaged(aside)
+        with self.db:
+            self._write(world)
+            # Which messages have earned is no longer known, so none from before now may.
+            self.db.execute(
+                "UPDATE tally SET earned = ?, forgotten = ?",
+                (world.earned, time.time() if world.earned else 0),
+            )
+        self.world = world
+
+    @contextmanager
+    def using(self) -> Iterator[sqlite3.Connection]:
+        """What goes wrong in here is mended if it can be, and raised as a DesklingError."""
+        try:
+            yield self.db
+        except damage.ERRORS as error:
+            raise DesklingError(self._mend(error)) from error
+
+    def _mend(self, error: Exception) -> str:
+        if damage.is_the_files(error):
+            self._latest = self._latest or self.world
+            try:
+                self.db.close()
+                self._start_afresh(error)
+            except (sqlite3.Error, OSError) as further:
+                error = further
+            else:
+                self.on_notice()
+                return self._set_aside
+        if not self._trouble:
+            self._trouble = f"Progress is not being saved in {self._path}: {error}. Check its disk."
+            self.on_notice()
+        return self._trouble
 
     def save(self, before: World, world: World, event: Event, now: float) -> None:
         """Write what differs from the last world that was saved. A full disk does not stop the pets."""
-        entry = _json(event)
+        entry, self._latest = _json(event), world
         try:
             with self.db:
                 self._write(world)
@@ -103,7 +154,11 @@ class Store:
             self._keep_small(world.settings, now)
         except sqlite3.Error as error:
             self._replayable = False
-            log.warning("The database could not be written: %s", error)
+            self._mend(error)
+        else:
+            if self._trouble:
+                self._trouble = ""
+                self.on_notice()
 
     def _journal(self, now: float, session: str | None, entry: str) -> None:
         self.db.execute("INSERT INTO journal (at, session, json) VALUES (?, ?, ?)", (now, session, entry))
@@ -192,6 +247,9 @@ class Store:
         )
 
     def close(self) -> None:
+        if self._latest and self._latest is not self.world:
+            with suppress(sqlite3.Error), self.db:
+                self._write(self._latest)
         self.db.close()
 
 
