@@ -14,9 +14,13 @@ from deskling.core.session import Session, Task
 CATCH_UP = 1.5
 # A transcript's clock and a hook's arrival can differ by this much for the same moment.
 SLACK = 1.0
+# A time that lies further in the future was written before the clock was set back.
+AHEAD = 5.0
 
 
 def status_seen(s: Session, event: e.StatusSeen, now: float) -> Session:
+    if event.since > now + AHEAD:
+        event = replace(event, since=s.heard)
     if event.status == "waiting":
         return approvals.note_prompt(s, event.kind, event.since, now)
     if event.status == "busy":
@@ -39,7 +43,7 @@ def _at_rest(s: Session, event: e.StatusSeen, now: float) -> Session:
         return s
     shells = tuple(task for task in s.tasks if task.kind == "shell") or (Task("", "shell"),)
     tasks = shells if event.status == "shell" else ()
-    if event.outcome and _is_news(s, event.outcome):
+    if event.outcome and _is_news(s, event.outcome, now):
         return _ended_unheard(s, event.outcome, tasks, now)
     if s.turn == "running":
         s = turns.interrupt(s, now)
@@ -49,7 +53,10 @@ def _at_rest(s: Session, event: e.StatusSeen, now: float) -> Session:
     return replace(turns.keep_tasks(s, tasks, now), compacting=False)
 
 
-def _is_news(s: Session, outcome: e.Outcome) -> bool:
+def _is_news(s: Session, outcome: e.Outcome, now: float) -> bool:
+    if (outcome.at > now + AHEAD) != ((s.turn_at or s.began) > now + AHEAD):
+        # The clock was set back between the two, so whichever is not in the future is the later.
+        return outcome.at <= now + AHEAD and s.turn == "running"
     if s.turn == "none":
         # A resumed session's transcript still ends with the turn from before.
         return outcome.at > s.began or not s.heard

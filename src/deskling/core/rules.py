@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from deskling.core import approvals, lifetimes, pets, reactions, reports, turns
+from deskling.core import approvals, lifetimes, pets, reactions, reports, rewind, turns
 from deskling.core import events as e
 from deskling.core.buddy import rules as buddy
 from deskling.core.character import effects
@@ -64,10 +64,11 @@ WHY: dict[type[e.Event], str] = {
 
 def step(world: World, event: e.Event, now: float) -> tuple[World, list[Release]]:
     """Returns the same world object if the event changed nothing."""
-    after = _apply(world, event, now)
+    before = rewind.rewound(world, now)
+    after = _apply(before, event, now)
     if after is world:
         return world, []
-    after = companion.settled(world, after, now)
+    after = replace(companion.settled(before, after, now), stepped=now)
     answered = event.request if isinstance(event, e.Answered) else None
     return after, [Release(id, id == answered) for id in _no_longer_held(world, after, event)]
 

@@ -96,7 +96,7 @@ class Browsers:
 
     def exchange(self, ticket: str) -> str | None:
         grant = self._tickets.pop(_digest(ticket), None)
-        if grant is None or grant.expires <= time.time():
+        if grant is None or not 0 < grant.expires - time.time() <= TICKET_SECONDS:
             return None
         key = secrets.token_urlsafe(32)
         self._keep(_with(self._keys, key, Grant(time.time() + KEY_SECONDS, grant.host)))

@@ -11,6 +11,7 @@ from deskling import agents
 from deskling.agents.connections import Connection
 from deskling.agents.protocol import Logged, Records, Status, Transcript, Usage
 from deskling.core import events as e
+from deskling.core import reports
 from deskling.core.session import Context, Session
 from deskling.hub import intake, liveness
 from deskling.hub.ears import Ears
@@ -164,8 +165,11 @@ class Lookout:
             return
         news = transcript.read()
         intake.count(hub, s.key, [usage for usage in news if isinstance(usage, Usage)], transcript.partial)
+        # A moment in the future is from before the clock was set back, and all that is read now follows it.
+        known = (at for at in (self._joined[s.key], s.turn_began) if at <= time.time() + reports.AHEAD)
+        history = max(known, default=0)
         for logged in news:
-            if isinstance(logged, Logged) and logged.at + skew > max(self._joined[s.key], s.turn_began):
+            if isinstance(logged, Logged) and logged.at + skew > history:
                 hub.apply(logged.event)
         unheard = [u.at + skew for u in news if isinstance(u, Usage) and u.at + skew < self._began]
         if unheard and transcript.outcome is None:  # with one, a status tells the rest
