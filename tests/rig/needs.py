@@ -26,3 +26,8 @@ def until(check, what="the condition", seconds=30):
         assert time.monotonic() < deadline, f"gave up waiting for {what() if callable(what) else what}"
         time.sleep(0.03)
     return value
+
+
+def sized(quick, long):
+    """DESKLING_TEST_ALL=1 asks for the long run."""
+    return long if os.environ.get("DESKLING_TEST_ALL") else quick

@@ -1,0 +1,162 @@
+"""kill -9 of the real hub and desktop at seeded moments, with requests open on the installed hook line."""
+
+import os
+import random
+import subprocess
+import threading
+import time
+from collections import Counter
+from contextlib import closing, suppress
+from http.client import HTTPException
+
+import psutil
+import pytest
+
+from deskling import client, processes
+from deskling.hub import damage
+from tests.rig import desktop
+from tests.rig.hooks import Hooks, decision_of
+from tests.rig.hub import Hub, bash, deskling, payload
+from tests.rig.needs import sized, until
+
+KILLS = sized(quick=4, long=200)
+SEED = int(os.environ.get("DESKLING_TEST_SEED", "9"))
+# A "newborn" is the hub that the desktop starts after a crash, killed in its turn as it comes up.
+BLOWS = (("hub",), ("desktop",), ("hub", "newborn"), ("hub", "desktop"))
+
+
+class Bystander(threading.Thread):
+    """Finishes turns and answers requests without a pause, so that a kill lands amid writes and replies."""
+
+    def __init__(self, hub):
+        super().__init__(daemon=True)
+        self.hub, self.over = hub, threading.Event()
+        self.sent = {}  # the decision for each request, by its command
+        self.begun = self.seen_bond = 0
+
+    def work(self):
+        self.begun += 1
+        turn = f"turn {self.begun}"
+        self.hub.hook(payload("UserPromptSubmit", "worker", prompt_id=turn))
+        for _ in range(2):
+            self.hub.hook(payload("Stop", "worker", prompt_id=turn))
+        self.seen_bond = bond(self.hub, "finished")
+
+    def answer(self):
+        for request in self.hub.requests():
+            if (command := request["card"]["body"]).startswith("echo answer"):
+                self.sent[command] = {"behavior": "deny", "message": command}
+                self.hub.decide(request["id"], "deny", reason=command)
+                return
+
+    def run(self):
+        while not self.over.wait(0.01):
+            with suppress(OSError, HTTPException, ValueError):
+                self.work()
+                self.answer()
+
+
+def bond(hub, source):
+    return hub.http("GET", "/v1/companion")[1]["keep"]["counts"].get(f"bond_{source}", 0)
+
+
+def kill(process):
+    process.kill()
+
+    def dead():
+        with suppress(psutil.NoSuchProcess):
+            return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1
+        return True
+
+    until(dead, "the killed process to end")
+
+
+def pid_of(home, name):
+    return int((home.run / f"{name}.pid").read_text())
+
+
+def strike(home, blow, dice):
+    old = pid_of(home, "hub")
+    for victim in blow:
+        if victim == "newborn":
+            until(lambda: pid_of(home, "hub") != old, "the desktop to start a hub", 60)
+            time.sleep(dice.uniform(0, 0.3))
+        kill(psutil.Process(pid_of(home, "desktop" if victim == "desktop" else "hub")))
+
+
+@pytest.mark.timeout(sized(quick=240, long=7200))
+def test_kills_harm_no_agent_and_lose_no_progress(home, screen):
+    dice, hooks, hub, tally = random.Random(SEED), Hooks(), Hub(start=False), Counter()
+    deskling("hatch")
+    deskling()
+    buddy, per_turn = (
+        home.buddy.read_bytes(),
+        hub.http("GET", "/v1/companion")[1]["tuning"]["bond"]["finished"],
+    )
+    hub.configure(preset="still")
+    hub.command("ModeChosen", mode="stay")
+    for session in ("asker", "worker"):
+        hooks.send(payload("SessionStart", session))
+    number = 0
+    while tally["kills"] < KILLS:
+        blow = BLOWS[number] if number < len(BLOWS) else dice.choice(BLOWS)
+        number += 1
+        before, bystander = bond(hub, "finished"), Bystander(hub)
+        bystander.begun = first_turn = number * 100_000
+        waiting = hooks.start(bash(f"echo wait {number}", "asker"))
+        until(hub.requests, "the request")
+        commands = [f"echo answer {number}.{n}" for n in range(3)]
+        bystander.start()
+        racing = {command: hooks.start(bash(command, "asker")) for command in commands}
+        time.sleep(dice.uniform(0, 0.25))
+        strike(home, blow, dice)
+        tally.update(kills=len(blow), **{" and ".join(blow): 1})
+        bystander.over.set()
+        bystander.join()
+
+        if "desktop" in blow:
+            deskling()
+        until(lambda: client.running(home), "the desktop to restart the hub", 60)
+        if "hub" in blow:
+            assert decision_of(waiting) is None
+        else:
+            assert waiting.poll() is None
+        # The turn's end takes down whatever is still held.
+        until(
+            lambda: (
+                hooks.send(payload("Stop", "asker")) or all(p.poll() is not None for p in racing.values())
+            ),
+            "the hooks to end",
+        )
+        if "hub" not in blow:
+            assert decision_of(waiting) is None
+        for command, process in racing.items():
+            decision = decision_of(process)
+            assert decision in (None, bystander.sent.get(command))
+            tally["answered" if decision else "undecided"] += 1
+
+        assert home.buddy.read_bytes() == buddy
+        most = before + per_turn * (bystander.begun - first_turn + 4)  # the asker's turns pay too
+        assert max(before, bystander.seen_bond) <= bond(hub, "finished") <= most
+        assert hub.states().keys() == {"asker", "worker"}
+        assert hub.http("GET", "/v1/hub")[1]["notices"]["database"] == []
+
+        # The view has recovered if a new request can be answered on it.
+        desktop.gone(screen, "card")
+        proof = hooks.start(bash(f"echo click {number}", "asker"))
+        desktop.pets(screen, 2)
+        until(lambda: desktop.click_allow(screen) or ended(proof), "the click")  # noqa: B023
+        assert decision_of(proof) == {"behavior": "allow"}
+        screen.xdotool("mousemove", 0, 0)
+        hooks.send(payload("Stop", "asker"))
+
+    processes.stop(home)
+    with closing(damage.read_only(home.database)) as db:
+        assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    print(dict(tally))
+
+
+def ended(process):
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(3)
+    return process.poll() is not None
