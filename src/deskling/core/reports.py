@@ -20,7 +20,7 @@ AHEAD = 5.0
 
 def status_seen(s: Session, event: e.StatusSeen, now: float) -> Session:
     if event.since > now + AHEAD:
-        event = replace(event, since=s.heard)
+        event = replace(event, since=(s.heard or now) - SLACK)
     if event.status == "waiting":
         return approvals.note_prompt(s, event.kind, event.since, now)
     if event.status == "busy":

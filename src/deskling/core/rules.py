@@ -70,7 +70,7 @@ def step(world: World, event: e.Event, now: float) -> tuple[World, list[Release]
         return world, []
     after = replace(companion.settled(before, after, now), stepped=now)
     answered = event.request if isinstance(event, e.Answered) else None
-    return after, [Release(id, id == answered) for id in _no_longer_held(world, after, event)]
+    return after, [Release(id, id == answered) for id in _no_longer_held(before, after, event)]
 
 
 def _apply(world: World, event: e.Event, now: float) -> World:
@@ -173,7 +173,7 @@ def _due(deadline: float | None, now: float) -> bool:
 def _no_longer_held(before: World, after: World, event: e.Event) -> Iterator[str]:
     keys = [event.session] if isinstance(event, e.SessionEvent) else list(before.sessions)
     for key in keys:
-        held = [r.id for r in before.sessions[key].requests if r.held]
+        held = [r.id for r in before.sessions[key].requests if r.held] if key in before.sessions else []
         if held:
             kept = {r.id for r in after.sessions[key].requests if r.held} if key in after.sessions else set()
             yield from (id for id in held if id not in kept)
