@@ -1,7 +1,8 @@
 """`buddy.json`. It is apart from the database so that it outlives one, and moves to a new machine."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import msgspec
@@ -98,15 +99,17 @@ def _change(home: Home, **fields: Any) -> Buddy:
         return _save(home, replace(hatched(home), **fields))
 
 
-def _lock(home: Home) -> FileLock:
-    home.prepare()
-    return FileLock(home.run / "buddy.lock")
+@contextmanager
+def _lock(home: Home) -> Iterator[None]:
+    try:
+        home.prepare()
+        with FileLock(home.run / "buddy.lock"):
+            yield
+    except OSError as error:
+        raise DesklingError(f"{home.buddy} can't be written: {error.strerror}.") from error
 
 
 def _save(home: Home, buddy: Buddy) -> Buddy:
     stored = msgspec.json.encode({"version": VERSION, **asdict(buddy)})
-    try:
-        write_atomically(home.buddy, msgspec.json.format(stored) + b"\n")
-    except OSError as error:
-        raise DesklingError(f"{home.buddy} can't be written: {error.strerror}.") from error
+    write_atomically(home.buddy, msgspec.json.format(stored) + b"\n")
     return buddy
