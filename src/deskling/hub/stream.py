@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from socket import SHUT_RDWR
 from typing import Any
 
 import msgspec
@@ -23,6 +24,7 @@ HEARTBEAT = 20.0
 BEAT = 10.0  # a page can't see pings, so it gets a message this often, if only an empty one
 PROTOCOL = "deskling"  # a browser that offers its key as a subprotocol needs to have one chosen
 LARGEST_COMMAND = 1024 * 1024
+STALLED = 30.0  # seconds for a surface to take one message
 
 
 def decode(data: bytes | str, shape: Any) -> Any:
@@ -119,5 +121,11 @@ class Streams:
 
 
 async def _send(socket: web.WebSocketResponse, message: Message) -> None:
-    with suppress(ConnectionError):
-        await socket.send_frame(msgspec.json.encode(message), WSMsgType.TEXT)
+    with suppress(OSError):
+        try:
+            async with asyncio.timeout(STALLED):
+                await socket.send_frame(msgspec.json.encode(message), WSMsgType.TEXT)
+        except TimeoutError:
+            # It would count as an audience for ever: closing waits for it to read what is left.
+            if link := socket.get_extra_info("socket"):
+                link.shutdown(SHUT_RDWR)
