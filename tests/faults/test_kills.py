@@ -75,6 +75,15 @@ def pid_of(home, name):
     return int((home.run / f"{name}.pid").read_text())
 
 
+def end_turn(hooks, held):
+    """That takes down whatever is still held, even a request that was slow to arrive."""
+    until(lambda: hooks.send(payload("Stop", "asker")) or all(map(ended, held)), "the hooks to end")
+
+
+def allow_on_screen(screen, hook):
+    until(lambda: desktop.click_allow(screen) or ended(hook), "the click")
+
+
 def strike(home, blow, dice):
     old = pid_of(home, "hub")
     for victim in blow:
@@ -121,13 +130,7 @@ def test_kills_harm_no_agent_and_lose_no_progress(home, screen):
             assert decision_of(waiting) is None
         else:
             assert waiting.poll() is None
-        # The turn's end takes down whatever is still held.
-        until(
-            lambda: (
-                hooks.send(payload("Stop", "asker")) or all(p.poll() is not None for p in racing.values())
-            ),
-            "the hooks to end",
-        )
+        end_turn(hooks, racing.values())
         if "hub" not in blow:
             assert decision_of(waiting) is None
         for command, process in racing.items():
@@ -145,7 +148,7 @@ def test_kills_harm_no_agent_and_lose_no_progress(home, screen):
         desktop.gone(screen, "card")
         proof = hooks.start(bash(f"echo click {number}", "asker"))
         desktop.pets(screen, 2)
-        until(lambda: desktop.click_allow(screen) or ended(proof), "the click")  # noqa: B023
+        allow_on_screen(screen, proof)
         assert decision_of(proof) == {"behavior": "allow"}
         screen.xdotool("mousemove", 0, 0)
         hooks.send(payload("Stop", "asker"))
@@ -158,5 +161,5 @@ def test_kills_harm_no_agent_and_lose_no_progress(home, screen):
 
 def ended(process):
     with suppress(subprocess.TimeoutExpired):
-        process.wait(3)
+        process.wait(2)
     return process.poll() is not None

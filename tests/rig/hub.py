@@ -148,7 +148,7 @@ class Hub:
 
     def stream(self):
         url = f"ws://127.0.0.1:{self.port}/v1/stream"
-        return connect(url, additional_headers=client.authorization(self.home), proxy=None)
+        return connect(url, additional_headers=client.authorization(self.home), proxy=None, max_size=None)
 
 
 def decision_in(reply):

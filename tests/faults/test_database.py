@@ -1,0 +1,123 @@
+import random
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from deskling.agents.protocol import Usage
+from deskling.core import events as e
+from deskling.core import rules
+from deskling.errors import DesklingError
+from deskling.hub import journal
+from deskling.hub.store import Store
+from tests.rig.hub import Hub, deskling, payload
+from tests.rig.needs import sized
+from tests.rig.play import LOOKS, Play
+
+PAGE = 4096
+TABLES = ("sessions", "kept", "journal", "history", "messages", "tally", "journal_by_session")
+
+
+class Stored(Play):
+    def __init__(self, store):
+        self.store = store
+        super().__init__()
+
+    def apply(self, event):
+        before = self.world
+        super().apply(event)
+        self.store.save(before, self.world, event, self.now)
+
+
+@pytest.fixture
+def used(tmp_path):
+    """A database with a bond of 12 and 700 tokens earned."""
+    with closing(Store(tmp_path / "db")) as store:
+        play = Stored(store)
+        for turn in range(12):
+            play.hook("UserPromptSubmit", f"s{turn % 3}", prompt_id=str(turn), prompt="Go on")
+            play.hook("Stop", f"s{turn % 3}", prompt_id=str(turn))
+        store.count("claude:s0", [Usage("m1", 0, 700, 0, 0, at=1)])
+        assert play.world.keep.companion.bond == 12
+    return tmp_path / "db"
+
+
+def ruin(path, table):
+    with closing(sqlite3.connect(path)) as db:
+        (page,) = db.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", (table,)).fetchone()
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    with path.open("r+b") as file:
+        file.seek((page - 1) * PAGE)
+        file.write(b"ruin" * (PAGE // 4))
+
+
+def use(store):
+    """All that a hub does with it."""
+    world = store.world
+    for event in (e.HubStarted(LOOKS), e.PromptSubmitted("claude:s0"), e.TurnFailed("claude:s0")):
+        before, (world, _) = world, rules.step(world, event, 1_000_100)
+        store.save(before, world, event, 1_000_100)
+    for job in (
+        lambda db: store.count("claude:s0", [Usage("m1", 0, 700, 0, 0, at=1)]),
+        lambda db: journal.recap(db, journal.left_at(db, 1_000_200), world, 1_000_200),
+        lambda db: journal.recent(db, "claude:s1", 12),
+        lambda db: store.trim(world.settings, 1_000_200),
+    ):
+        try:
+            with store.using() as db:
+                job(db)
+        except DesklingError as error:
+            assert "set aside" in str(error)
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_a_ruined_page_is_set_aside_and_costs_no_progress_but_its_own(used, table):
+    ruin(used, table)
+    with closing(Store(used)) as store:
+        use(store)
+        assert len(store.notices) == 1 and "set aside" in store.notices[0]
+    (aside,) = [path for path in used.parent.glob("db.damaged-*") if path.name[-1].isdigit()]
+    assert b"ruin" * (PAGE // 4) in aside.read_bytes()
+    with closing(Store(used)) as store:
+        assert (store.notices, store.earned()) == ([], 700)
+        assert store.world.keep.companion.bond == (0 if table == "kept" else 12)
+
+
+def test_no_damage_keeps_the_hub_from_working(used, tmp_path):
+    dice, whole = random.Random(9), used.read_bytes()
+    filled = [at for at, byte in enumerate(whole) if byte and not 60 <= at < 64]  # less the version
+    for number in range(sized(quick=100, long=5000)):
+        damaged = bytearray(whole[: dice.randrange(len(whole))] if number % 10 == 0 else whole)
+        for at in dice.sample(filled, dice.choice((1, 1, 5, 50))):
+            damaged[at : at + 1] = [dice.randrange(256)]
+        (folder := tmp_path / str(number)).mkdir()
+        (folder / "db").write_bytes(damaged)
+        with closing(Store(folder / "db")) as store:
+            use(store)
+            assert not any("not being saved" in notice for notice in store.notices), number
+        shutil.rmtree(folder)
+
+
+def test_damage_under_a_running_hub_loses_no_session_and_no_progress(hub):
+    hub.hook(payload("Stop"))
+    ruin(hub.home.database, "history")
+    status, told = hub.http("GET", "/v1/recap")
+    assert status == 400 and "set aside" in told["error"]
+    assert hub.http("GET", "/v1/hub")[1]["notices"]["database"] == [told["error"]]
+    assert hub.http("GET", "/v1/recap")[0] == 200
+    hub.kill()
+    hub.start()
+    assert hub.states() == {"s1": "done"} and hub.http("GET", "/v1/companion")[1]["bond"] == 1
+
+
+def test_a_newer_hubs_database_is_refused_untouched_even_after_that_hub_crashed(home):
+    with Hub() as hub:
+        hub.hook(payload("Stop"))
+        with closing(sqlite3.connect(home.database)) as db:
+            db.execute("PRAGMA user_version = 999")
+    parts = [home.database, home.data / "deskling.db-wal"]
+    before = [part.read_bytes() for part in parts]
+    refused = deskling(check=False)
+    assert refused.returncode == 1 and "from a newer Deskling" in refused.stderr
+    assert [part.read_bytes() for part in parts] == before

@@ -1,0 +1,202 @@
+"""Many sessions whose hooks are interleaved, repeated and dropped, held against what really happened."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass, field
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+
+from deskling.core import events as e
+from deskling.core.cards import Decision
+from tests.rig.hub import payload
+from tests.rig.needs import sized
+from tests.rig.play import Play
+
+SESSIONS = 4
+BUSY = ("working", "needs_you", "background")
+anyone = st.integers(0, SESSIONS - 1)
+any_of = st.integers(0, 1000)
+copies = st.sampled_from((1, 1, 1, 2, 0))  # how many times a hook arrives
+
+
+@dataclass
+class Agent:
+    id: str
+    turn: str = ""  # empty while it is idle
+    rested: float = 0
+    outcome: e.Outcome | None = None
+    calls: list = field(default_factory=list)
+    delivered: list = field(default_factory=list)
+
+    @property
+    def key(self):
+        return f"claude:{self.id}"
+
+
+class Disorder(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.play, self.count = Play(), 0
+        self.play.apply(e.AudienceChanged(True))
+        self.agents = [Agent(self.name("s")) for _ in range(SESSIONS)]
+        self.asked = {}  # each request's agent and command
+        self.held, self.answered = set(), set()
+        self.deserved, self.paid, self.drops = Counter(), Counter(), set()
+
+    def name(self, kind):
+        self.count += 1
+        return f"{kind}{self.count}"
+
+    def deliver(self, agent, body):
+        self.play.wait(0.01)
+        request = self.play.send(body)
+        if body["hook_event_name"] == "PermissionRequest":
+            self.asked[request] = (agent, body["tool_input"]["command"])
+            if (found := self.play.world.find_request(request)) and found[1].held:
+                self.held.add(request)
+        self.count_drops()
+
+    def fire(self, agent, times, event, **fields):
+        body = payload(event, agent.id, prompt_id=agent.turn, **fields)
+        agent.delivered += [body] if times else []
+        for _ in range(times):
+            self.deliver(agent, body)
+
+    def at_work(self, who, times):
+        agent = self.agents[who]
+        if not agent.turn:
+            agent.turn, agent.outcome = self.name("p"), None
+            self.fire(agent, times, "UserPromptSubmit", prompt="Go on")
+        return agent
+
+    @rule(who=anyone, times=st.tuples(copies, copies, copies), asks=st.booleans(), subagent=st.booleans())
+    def start_a_call(self, who, times, asks, subagent):
+        agent, id = self.at_work(who, times[0]), self.name("t")
+        tool = {"tool_name": "Bash", "tool_input": {"command": f"git commit -m {id}"}}
+        tool |= {"agent_id": f"under-{agent.id}"} if subagent else {}
+        agent.calls.append({**tool, "tool_use_id": id})
+        self.fire(agent, times[1], "PreToolUse", **agent.calls[-1])
+        if asks:
+            self.fire(agent, times[2], "PermissionRequest", **tool)
+
+    @rule(who=anyone, which=any_of, times=copies, fails=st.booleans())
+    def end_a_call(self, who, which, times, fails):
+        if calls := (agent := self.agents[who]).calls:
+            self.deserved["commit"] += not fails
+            event = "PostToolUseFailure" if fails else "PostToolUse"
+            self.fire(agent, times, event, **calls.pop(which % len(calls)))
+
+    @rule(
+        who=anyone, times=st.tuples(copies, copies), how=st.sampled_from(("ended", "failed", "interrupted"))
+    )
+    def end_a_turn(self, who, times, how):
+        agent = self.at_work(who, times[0])
+        self.deserved["turn"] += how == "ended"
+        if how != "interrupted":  # Esc fires no hook
+            self.fire(agent, times[1], "Stop" if how == "ended" else "StopFailure", error="overloaded")
+        self.play.wait(0.01)
+        agent.turn, agent.calls, agent.rested = "", [], self.play.now
+        agent.outcome = e.Outcome(how, self.play.now)
+
+    @rule(who=anyone, which=any_of)
+    def repeat_an_old_hook(self, who, which):
+        if old := (agent := self.agents[who]).delivered:
+            self.deliver(agent, old[which % len(old)])
+
+    @precondition(lambda self: self.asked)
+    @rule(which=any_of, under=st.none() | anyone, allowed=st.booleans())
+    def answer(self, which, under, allowed):
+        """Any request that there has been, perhaps under another session's name."""
+        choices = self.play.answerable * 4 + list(self.asked)
+        request = choices[which % len(choices)]
+        owner = self.asked[request][0]
+        named = owner if under is None else self.agents[under]
+        if named is owner and request in self.play.answerable:
+            self.answered.add(request)
+            reply = json.loads(self.play.asks[request].reply(Decision("allow" if allowed else "deny")))
+            assert (reply["hookSpecificOutput"]["decision"]["behavior"] == "allow") == allowed
+        self.play.apply(e.Answered(named.key, request, allowed))
+
+    @precondition(lambda self: self.held)
+    @rule(which=any_of)
+    def close_a_hook(self, which):
+        request = sorted(self.held)[which % len(self.held)]
+        self.play.apply(e.HookClosed(self.asked[request][0].key, request))
+        assert request not in self.play.answerable
+
+    @rule(seconds=st.sampled_from((0.3, 2, 6, 200)))
+    def wait(self, seconds):
+        self.play.wait(seconds)
+
+    @rule(seconds=st.sampled_from((-86_400, -3600, -30, 30, 3600)))
+    def set_the_clock(self, seconds):
+        self.play.now += seconds
+
+    @rule(watched=st.booleans())
+    def restart_the_hub(self, watched):
+        self.play.apply(e.HubStarted(self.play.world.looks))
+        assert not self.play.answerable
+        self.play.apply(e.AudienceChanged(watched))
+
+    @rule(who=anyone)
+    def read_an_idle_agents_status(self, who):
+        if not (agent := self.agents[who]).turn:
+            for _ in range(2):
+                self.play.wait(6)  # longer than a request is held with nobody on its card
+                self.play.apply(e.StatusSeen(agent.key, "idle", agent.rested, outcome=agent.outcome))
+                self.count_drops()
+            assert getattr(self.play.scene.sessions.get(agent.key), "state", None) not in BUSY
+
+    @rule(who=anyone, says_so=st.booleans(), straggler=any_of)
+    def exit(self, who, says_so, straggler):
+        agent, self.agents[who] = self.agents[who], Agent(self.name("s"))
+        known = agent.key in self.play.world.sessions
+        self.fire(agent, says_so, "SessionEnd")
+        self.play.apply(e.SessionEnded(agent.key))  # its process has gone
+        late = [body for body in agent.delivered if body["hook_event_name"] != "UserPromptSubmit"]
+        if late and known:
+            self.deliver(agent, late[straggler % len(late)])
+        assert agent.key not in self.play.scene.sessions
+
+    def count_drops(self):
+        for drop in self.play.world.keep.ground:
+            if drop.id not in self.drops:
+                self.drops.add(drop.id)
+                self.paid["commit" if drop.item == "berry" else "turn"] += 1
+
+    @invariant()
+    def a_card_is_that_of_its_own_request(self):
+        for view in self.play.scene.requests.values():
+            if view.answerable:
+                agent, command = self.asked[view.id]
+                assert (view.key, view.card.body) == (agent.key, command)
+
+    @invariant()
+    def the_decisions_are_the_users_answers(self):
+        assert {request for request, answered in self.play.released if answered} == self.answered
+
+    @invariant()
+    def each_held_hook_can_be_answered_or_has_been_let_go_once(self):
+        ends = [request for request, _ in self.play.released] + self.play.answerable
+        assert sorted(ends) == sorted(self.held)
+
+    @invariant()
+    def nothing_is_rewarded_twice(self):
+        world = self.play.world
+        assert self.paid <= self.deserved
+        assert world.keep.companion.bond == (
+            self.paid["turn"] * world.tuning.bond.finished
+            + len(self.answered) * world.tuning.bond.shared_work
+        )
+
+    def teardown(self):
+        for who in range(SESSIONS):
+            self.end_a_turn(who, (0, 0), "interrupted")
+            self.read_an_idle_agents_status(who)
+        assert not self.play.answerable
+
+
+TestDisorder = Disorder.TestCase
+TestDisorder.settings = settings(max_examples=sized(quick=50, long=2000), stateful_step_count=50)
