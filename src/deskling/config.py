@@ -59,7 +59,7 @@ def _parse(path: Path, text: str) -> tuple[Settings, list[str]]:
         table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise DesklingError(_syntax_problem(path, text, str(error))) from error
-    if table.pop("version", VERSION) != VERSION:
+    if table.pop("version", VERSION) not in (VERSION, str(VERSION)):
         raise DesklingError(
             f"{_place(path, text, 'version')}: this Deskling reads version {VERSION}. Upgrade it."
         )
@@ -81,6 +81,8 @@ def _syntax_problem(path: Path, text: str, problem: str) -> str:
     number = min(int(found[1]), len(lines)) if found else len(lines)
     key = re.match(r"\s*([\w-]+)", lines[number - 1])
     cause = problem.partition(" (at ")[0]
+    if unseen := re.search(r"[^\S \t]", lines[number - 1].removesuffix("\r")):
+        cause += f". It holds the invisible character U+{ord(unseen[0]):04X}, so type it again"
     return f"{path}, line {number}: {f'near `{key[1]}`: ' if key else ''}{cause}. Correct that line."
 
 

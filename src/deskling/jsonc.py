@@ -24,7 +24,13 @@ def read(text: str) -> dict[str, Any]:
     try:
         value = json.loads(_bare(_begun(text)))
     except json.JSONDecodeError as error:
-        raise ValueError(f"line {error.lineno} is not valid JSON ({error.msg})") from error
+        before, at = error.doc[: error.pos].rstrip(), error.doc[error.pos : error.pos + 1]
+        cause = (
+            "a trailing comma comes before its bracket"
+            if before.endswith(",") and at in ("}", "]")
+            else error.msg
+        )
+        raise ValueError(f"line {error.lineno} is not valid JSON ({cause})") from error
     except RecursionError as error:
         raise ValueError("it is nested too deeply") from error
     if not isinstance(value, dict):

@@ -28,7 +28,7 @@ def load(path: Path, personas: set[str]) -> tuple[dict[str, Lines], list[str]]:
         return {}, [f"{path} was left out: it is not UTF-8. Save it as UTF-8."]
     except (OSError, ValueError) as error:
         return {}, [f"{path} was left out: {error}. Correct it."]
-    if blocks.pop("version", VERSION) != VERSION:
+    if blocks.pop("version", VERSION) not in (VERSION, str(VERSION)):
         return {}, [f"{path} was left out: this Deskling reads version {VERSION}. Upgrade it."]
     found: dict[str, Lines] = {}
     dropped: list[str] = []
