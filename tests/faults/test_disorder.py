@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from deskling.core import events as e
 from deskling.core.cards import Decision
@@ -71,6 +71,14 @@ class Disorder(RuleBasedStateMachine):
             self.fire(agent, times, "UserPromptSubmit", prompt="Go on")
         return agent
 
+    @initialize()
+    def be_busy(self):
+        """Or most runs would end before there was anything to confuse."""
+        for who in range(SESSIONS):
+            self.end_a_turn(who, (1, 1), "ended", logged=True)
+            for _ in range(2):
+                self.start_a_call(who, (1, 1, 1), asks=True, subagent=False)
+
     @rule(who=anyone, times=st.tuples(copies, copies, copies), asks=st.booleans(), subagent=st.booleans())
     def start_a_call(self, who, times, asks, subagent):
         agent, id = self.at_work(who, times[0]), self.name("t")
@@ -89,21 +97,25 @@ class Disorder(RuleBasedStateMachine):
             self.fire(agent, times, event, **calls.pop(which % len(calls)))
 
     @rule(
-        who=anyone, times=st.tuples(copies, copies), how=st.sampled_from(("ended", "failed", "interrupted"))
+        who=anyone,
+        times=st.tuples(copies, copies),
+        how=st.sampled_from(("ended", "failed", "interrupted")),
+        logged=st.booleans(),
     )
-    def end_a_turn(self, who, times, how):
+    def end_a_turn(self, who, times, how, logged):
         agent = self.at_work(who, times[0])
         self.deserved["turn"] += how == "ended"
         if how != "interrupted":  # Esc fires no hook
             self.fire(agent, times[1], "Stop" if how == "ended" else "StopFailure", error="overloaded")
         self.play.wait(0.01)
         agent.turn, agent.calls, agent.rested = "", [], self.play.now
-        agent.outcome = e.Outcome(how, self.play.now)
+        agent.outcome = e.Outcome(how, self.play.now) if logged else None
 
-    @rule(who=anyone, which=any_of)
-    def repeat_an_old_hook(self, who, which):
+    @rule(who=anyone, which=any_of, many=st.integers(1, 4))
+    def repeat_old_hooks(self, who, which, many):
         if old := (agent := self.agents[who]).delivered:
-            self.deliver(agent, old[which % len(old)])
+            for body in old[which % len(old) :][:many]:
+                self.deliver(agent, body)
 
     @precondition(lambda self: self.asked)
     @rule(which=any_of, under=st.none() | anyone, allowed=st.booleans())
@@ -122,7 +134,8 @@ class Disorder(RuleBasedStateMachine):
     @precondition(lambda self: self.held)
     @rule(which=any_of)
     def close_a_hook(self, which):
-        request = sorted(self.held)[which % len(self.held)]
+        choices = self.play.answerable * 4 + sorted(self.held)
+        request = choices[which % len(choices)]
         self.play.apply(e.HookClosed(self.asked[request][0].key, request))
         assert request not in self.play.answerable
 
@@ -193,10 +206,10 @@ class Disorder(RuleBasedStateMachine):
 
     def teardown(self):
         for who in range(SESSIONS):
-            self.end_a_turn(who, (0, 0), "interrupted")
+            self.end_a_turn(who, (0, 0), "interrupted", logged=False)
             self.read_an_idle_agents_status(who)
         assert not self.play.answerable
 
 
 TestDisorder = Disorder.TestCase
-TestDisorder.settings = settings(max_examples=sized(quick=50, long=2000), stateful_step_count=50)
+TestDisorder.settings = settings(max_examples=sized(quick=40, long=1000), stateful_step_count=50)
