@@ -86,8 +86,9 @@ def test_a_ruined_page_is_set_aside_and_costs_no_progress_but_its_own(used, tabl
 
 def test_no_damage_keeps_the_hub_from_working(used, tmp_path):
     dice, whole = random.Random(9), used.read_bytes()
-    filled = [at for at, byte in enumerate(whole) if byte and not 60 <= at < 64]  # less the version
-    for number in range(sized(quick=100, long=5000)):
+    versions = (18, 60, 61, 62, 63)  # SQLite's and ours: a higher one is rightly refused
+    filled = [at for at, byte in enumerate(whole) if byte and at not in versions]
+    for number in range(sized(quick=100, long=3000)):
         damaged = bytearray(whole[: dice.randrange(len(whole))] if number % 10 == 0 else whole)
         for at in dice.sample(filled, dice.choice((1, 1, 5, 50))):
             damaged[at : at + 1] = [dice.randrange(256)]

@@ -11,9 +11,11 @@ from msgspec.structs import replace
 from deskling.core.companion.keep import Keep, Tally
 from deskling.core.world import BUDDY, World
 
-# SQLite has no checksums, so damage may first show as text that does not decode.
-ERRORS = (sqlite3.Error, msgspec.DecodeError, UnicodeDecodeError)
+# SQLite has no checksums, so damage may first show as text that does not decode, or a value of another type.
+ERRORS = (sqlite3.Error, msgspec.DecodeError, UnicodeDecodeError, TypeError)
 OF_THE_DISK = ("FULL", "IOERR", "READONLY", "CANTOPEN", "BUSY", "LOCKED", "PERM", "NOMEM", "PROTOCOL")
+MISTYPED = """SELECT 1 FROM (SELECT at, json FROM journal UNION ALL SELECT at, json FROM history)
+    WHERE typeof(at) != 'real' OR typeof(json) != 'text'"""
 
 
 def _code(error: Exception) -> str:
@@ -24,10 +26,20 @@ def is_the_disks(error: Exception) -> bool:
     return _code(error) in OF_THE_DISK
 
 
-def is_the_files(error: Exception) -> bool:
+def is_the_files(error: Exception, db: sqlite3.Connection) -> bool:
     """Beyond doubt, since a database that opened is not given up lightly."""
+    if is_the_disks(error) or isinstance(error, sqlite3.ProgrammingError):
+        return False
     undecodable = isinstance(error, ValueError) or str(error).startswith("Could not decode")
-    return undecodable or _code(error) in ("CORRUPT", "NOTADB")
+    # Our statements never vary, so one that SQLite can't make sense of has met a damaged schema.
+    if undecodable or _code(error) in ("CORRUPT", "NOTADB", "ERROR"):
+        return True
+    try:
+        return bool(
+            db.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",) or db.execute(MISTYPED).fetchone()
+        )
+    except sqlite3.Error as further:
+        return not is_the_disks(further)
 
 
 def read_only(path: Path) -> sqlite3.Connection:

@@ -121,7 +121,7 @@ class Store:
             raise DesklingError(self._mend(error)) from error
 
     def _mend(self, error: Exception) -> str:
-        if damage.is_the_files(error):
+        if damage.is_the_files(error, self.db):
             self._latest = self._latest or self.world
             try:
                 self.db.close()
@@ -131,6 +131,8 @@ class Store:
             else:
                 self.on_notice()
                 return self._set_aside
+        if isinstance(error, TypeError):
+            raise error
         if not self._trouble:
             self._trouble = f"Progress is not being saved in {self._path}: {error}. Check its disk."
             self.on_notice()
@@ -216,7 +218,7 @@ class Store:
     def count(self, session: str, usages: Iterable[Usage]) -> Tokens:
         """A session's totals. Each message counts once, at its largest, for the first session to have it."""
         # A message from before the newest that was trimmed away may have been counted already.
-        (forgotten,) = self.db.execute("SELECT forgotten FROM tally").fetchone()
+        (forgotten,) = self.db.execute("SELECT total(forgotten) FROM tally").fetchone()
         now, usages = time.time(), [usage for usage in usages if usage.at > forgotten]
         with self.db:
             self.db.executemany(
