@@ -41,12 +41,12 @@ def rewound(world: World, now: float) -> World:
     by = world.stepped - now
     if by < NOTICED_FROM:
         return world
-    world = _moved(world, by)
+    moved: World = _moved(world, by)
     # Nobody knows how long an agent has been kept waiting by now, so it waits no longer.
-    for s in world.sessions.values():
+    for s in moved.sessions.values():
         requests = tuple(r if r.hold_until is None else replace(r, hold_until=now) for r in s.requests)
-        world = world.with_session(replace(s, requests=requests))
-    return world
+        moved = moved.with_session(replace(s, requests=requests))
+    return moved
 
 
 def _moved(value: Any, by: float) -> Any:
