@@ -135,6 +135,17 @@ class Child:
             if time.monotonic() > deadline:
                 raise DesklingError(f"The {self.name} does not answer. Run `deskling stop` and try again.")
             time.sleep(0.03)
+        if self.process.poll() is None and self._lost():
+            # Still loading, it would come up by itself if the winner were stopped meanwhile.
+            self.process.terminate()
+            self.process.wait()
+
+    def _lost(self) -> bool:
+        """On Windows and in a bundle, what we start is a launcher, with the real process under it."""
+        with suppress(psutil.Error):
+            if winner := find(self._home, self.name):
+                return self.process.pid not in (process.pid for process in (winner, *winner.parents()))
+        return False
 
     def output(self) -> str:
         written = self._log.read_bytes()[self._log_start :]

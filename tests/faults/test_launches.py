@@ -43,6 +43,12 @@ def test_two_launches_at_once_give_one_hub_and_one_desktop(home, screen, attempt
     assert home.token.read_text() and Hub(start=False).sessions() == []
 
 
+def test_the_loser_of_two_launches_is_not_left_to_come_up_after_a_stop(home, hub):
+    loser = processes.Child(home, "hub")
+    loser.wait_until(lambda: client.running(home))
+    assert loser.process.poll() is not None and hub.process.poll() is None
+
+
 def test_an_upgrade_replaces_the_hub_and_the_desktop_and_decides_nothing(home, screen, tmp_path):
     code = tmp_path / "site" / "deskling"
     shutil.copytree(Path(package.__file__).parent, code)
