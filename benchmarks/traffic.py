@@ -24,7 +24,13 @@ def _session(number: int, size: int) -> Iterator[dict[str, Any]]:
                     "Edit",
                     {"file_path": path, "old_string": "a" * (size // 4), "new_string": "b" * (size // 4)},
                 ),
-                ("Bash", {"command": f"pytest -q tests/test_{step}.py", "description": "Run the tests"}),
+                (
+                    "Bash",
+                    {
+                        "command": f"pytest -q tests/test_{number}_{turn}_{step}.py",
+                        "description": "Run the tests",
+                    },
+                ),
             )[step % 3]
             call = {"tool_name": tool, "tool_input": given, "tool_use_id": f"toolu_{turn:012}_{step:011}"}
             yield payload("PreToolUse", **call, **common)

@@ -140,7 +140,7 @@ def _receipt(site: Site, path: Path) -> Receipt | None:
     file = _receipt_path(site, path)
     try:
         return versioned.decode(file, site.disk.read(file) or b"", Receipt, VERSION)
-    except msgspec.DecodeError:
+    except ValueError:
         return None
 
 

@@ -9,6 +9,7 @@ import msgspec
 from filelock import FileLock
 from msgspec.structs import asdict, replace
 
+from deskling import versioned
 from deskling.core.buddy.record import LONGEST_NAME, Buddy, hatched_from
 from deskling.core.text import one_line
 from deskling.core.words import phrase
@@ -30,10 +31,7 @@ def load(home: Home) -> Buddy | None:
     try:
         if home.buddy.stat().st_size > LARGEST:
             raise ValueError("it is over 64 KiB")
-        stored = msgspec.json.decode(home.buddy.read_text(encoding="utf-8-sig"), type=dict[str, Any])
-        if msgspec.convert(stored.get("version", VERSION), int, strict=False) > VERSION:
-            raise DesklingError(f"{home.buddy} is from a newer Deskling. Upgrade this one.")
-        return tidied(msgspec.convert(stored, Buddy))
+        return tidied(versioned.decode(home.buddy, home.buddy.read_bytes(), Buddy, VERSION))
     except FileNotFoundError:
         return None
     except (OSError, ValueError, RecursionError) as error:

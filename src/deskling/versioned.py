@@ -6,6 +6,7 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
+from deskling.core.words import phrase
 from deskling.errors import DesklingError
 
 T = TypeVar("T")
@@ -16,7 +17,8 @@ class _Head(Struct):
 
 
 def decode(path: Path, content: bytes, shape: type[T], newest: int) -> T:
-    """The version is read first, since a newer file may have any shape. Raises msgspec.DecodeError."""
-    if msgspec.json.decode(content, type=_Head).version > newest:
-        raise DesklingError(f"{path} is from a newer Deskling. Upgrade this one.")
-    return msgspec.json.decode(content, type=shape)
+    """The version is read first, since a newer file may have any shape. Raises ValueError."""
+    text = content.decode("utf-8-sig")
+    if msgspec.json.decode(text, type=_Head, strict=False).version > newest:
+        raise DesklingError(phrase("{path} is from a newer Deskling. Upgrade this one.", path=path))
+    return msgspec.json.decode(text, type=shape)

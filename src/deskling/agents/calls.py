@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import PurePath
 
 from msgspec.structs import replace
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 from deskling.agents.payloads import fingerprint
 from deskling.core import shield
 from deskling.core.session import Call
+from deskling.core.shield.deeds import LOOKED_AT
 from deskling.core.text import one_line
 
 MOST_EDITS = 20
@@ -21,11 +23,14 @@ def summary(path: object, description: object) -> str:
     return one_line(text, 80) if isinstance(text, str) else ""
 
 
+_deed = lru_cache(maxsize=256)(shield.deed)  # a call's end repeats its command
+
+
 def running(call: Call, command: object, blind: bool = False) -> Call:
     """`blind` if the call's end will not tell the command's exit code, as for one sent to the background."""
     if not isinstance(command, str):
         return call
-    call = replace(call, command=fingerprint(command.strip()), deed=shield.deed(command))
+    call = replace(call, command=fingerprint(command.strip()), deed=_deed(command[: LOOKED_AT + 1]))
     return unread(call) if blind else call
 
 

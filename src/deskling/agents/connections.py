@@ -51,7 +51,7 @@ def load(site: Site) -> Record:
     try:
         content = site.disk.read(path)
         return Record() if content is None else versioned.decode(path, content, Record, VERSION)
-    except (OSError, msgspec.DecodeError) as error:
+    except (OSError, ValueError) as error:
         raise DesklingError(f"{path} can't be read ({error}). Delete it and connect again.") from error
 
 
@@ -71,7 +71,7 @@ def of(site: Site, agent: Agent) -> dict[Path, Connection]:
 def _written(site: Site, folder: Path) -> list[Path]:
     try:
         mark = versioned.decode(folder / MARK, site.disk.read(folder / MARK) or b"", Mark, VERSION)
-    except (OSError, msgspec.DecodeError):
+    except (OSError, ValueError):
         return []
     below = [name for name in (*mark.files, MARK) if not Path(name).anchor and ".." not in Path(name).parts]
     return [folder / name for name in below if site.disk.exists(folder / name)]

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from deskling import client, config, nest, processes
+from deskling import client, config, nest, processes, versioned
 from deskling.cli.asking import agreed, say
 from deskling.cli.explain import fetch, print_json
 from deskling.core import events as e
@@ -143,10 +143,7 @@ def take_in(home: Home, path: Path, yes: bool) -> None:
     if (content := Disk().read(path)) is None:
         raise DesklingError(f"There is no file {path}.")
     try:
-        stored = msgspec.json.decode(content.decode("utf-8-sig"), type=dict[str, Any])
-        if msgspec.convert(stored.get("version", 1), int) > 1:
-            raise DesklingError(f"{path} is from a newer Deskling. Upgrade this one.")
-        given = msgspec.convert(stored, Export)
+        given = versioned.decode(path, content, Export, 1)
         buddy = nest.tidied(given.buddy)
     except (ValueError, RecursionError) as error:
         raise DesklingError(f"{path} is not from `deskling export`: {error}. Nothing was changed.") from error

@@ -12,6 +12,7 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
+from deskling import versioned
 from deskling.core import commands as c
 from deskling.core import events as e
 from deskling.core.words import phrase
@@ -42,11 +43,8 @@ class Grant(Struct, frozen=True):
     host: str = ""  # the name in `allowed_hosts` that it is for; empty for loopback
 
 
-class _Versioned(Struct):
+class _Stored(Struct):
     version: int
-
-
-class _Stored(_Versioned):
     keys: dict[str, Grant]  # by SHA-256
 
 
@@ -76,10 +74,7 @@ class Browsers:
 
     def _stored(self) -> dict[str, Grant]:
         try:
-            content = self._file.read_bytes()
-            if msgspec.json.decode(content, type=_Versioned).version > VERSION:
-                raise DesklingError(f"{self._file} is from a newer Deskling. Upgrade this one, or delete it.")
-            return msgspec.json.decode(content, type=_Stored).keys
+            return versioned.decode(self._file, self._file.read_bytes(), _Stored, VERSION).keys
         except (OSError, ValueError, RecursionError):
             return {}  # nothing is lost that `deskling web` does not give back
 

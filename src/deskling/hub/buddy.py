@@ -9,13 +9,19 @@ from deskling.art import portrait
 from deskling.art.ascii import scenes
 from deskling.core import events as e
 from deskling.core.buddy import lines
+from deskling.core.buddy.record import Buddy
 from deskling.core.buddy.rules import wants_briefing
+from deskling.core.words import speaking, tr
 from deskling.errors import DesklingError
+from deskling.hub.files import read_buddy
 from deskling.hub.hub import Hub
+from deskling.talk import languages
+from deskling.talk.chat import naming
 from deskling.talk.chat.topics import addressed
 
 USAGE = "Try /deskling hatch, pet, card, mute, unmute or rename NAME."
 NAMING_SECONDS = 1.0  # a hook is waiting, so a slower model's name is announced later
+_naming: set[asyncio.Task[None]] = set()  # the loop alone would not keep them alive
 
 
 def overhear(hub: Hub, heard: Heard) -> bytes | None:
@@ -52,19 +58,19 @@ async def _carry_out(hub: Hub, words: str, transcript: str) -> str:
             hatched, new = await asyncio.to_thread(
                 nest.hatch, hub.home, lambda: identity.find(hub.home, transcript)
             )
-            hub.read_buddy()
+            read_buddy(hub)
             if new:
-                await asyncio.wait([hub.seek_name(hatched)], timeout=NAMING_SECONDS)
+                await asyncio.wait([seek_name(hub, hatched)], timeout=NAMING_SECONDS)
                 hatched = hub.world.buddy or hatched
             news = f"The egg cracks, and out comes {hatched.name}!" if new else f"You have {hatched.name}."
             return f"{news}\n{portrait.ansi(portrait.card(hatched, hub.world.earned))}"
         case ("mute" | "unmute") as choice, "":
             changed = nest.mute(hub.home, choice == "mute")
-            hub.read_buddy()
+            read_buddy(hub)
             return lines.muting(changed.name, changed.muted)
         case "rename", name if name:
             changed = nest.rename(hub.home, name)
-            hub.read_buddy()
+            read_buddy(hub)
             return f"Your buddy is now called {changed.name}."
         case ("pet" | "card") as choice, "":
             buddy = nest.hatched(hub.home)
@@ -75,3 +81,20 @@ async def _carry_out(hub: Hub, words: str, transcript: str) -> str:
             rows = frames[len(frames) // 2][0]
             return portrait.ansi(portrait.beside(buddy, rows, hub.scene.outline.remark))
     return USAGE
+
+
+def seek_name(hub: Hub, newborn: Buddy) -> asyncio.Task[None]:
+    """A model may name it, in the background."""
+
+    async def seek() -> None:
+        language = hub.language(languages.of_system())
+        if named := await naming.name(hub.home, hub.world.settings, language, newborn):
+            read_buddy(hub)
+            with speaking(languages.catalogue(language)):
+                news = tr("I've picked a name. Call me {name}.", name=named.name)
+            hub.apply(e.Announced(news))
+
+    task = asyncio.create_task(seek())
+    _naming.add(task)
+    task.add_done_callback(_naming.discard)
+    return task

@@ -7,8 +7,9 @@ from msgspec import Struct
 
 from deskling.core.buddy.record import level
 from deskling.core.events import Consulted
-from deskling.core.words import Language, marked, speaking
+from deskling.core.words import Language, marked, speaking, worded
 from deskling.core.world import BUDDY
+from deskling.errors import DesklingError
 from deskling.hub import journal
 from deskling.hub.access import json_response, refusal
 from deskling.hub.hub import Hub
@@ -36,7 +37,7 @@ class _Chat:
         try:
             backend = destinations.chosen(self._hub.world.settings)
             agreed = backend is None or destinations.agreed(self._home, backend)
-        except Failure:  # it is told when a message is sent
+        except DesklingError:  # it is told when a message is sent
             backend, agreed = None, False
         destination = backend.destination if backend else ""
         return json_response({"messages": messages, "destination": destination, "agreed": agreed})
@@ -50,7 +51,7 @@ class _Chat:
         language = self._hub.language(body.lang)
         try:
             return await self._answer(body, language)
-        except Failure as failure:
+        except DesklingError as failure:
             return _refusal(400, failure, language)
 
     async def _answer(self, body: _Body, language: Language) -> web.Response:
@@ -103,9 +104,9 @@ def _checked(text: str) -> str:
     return text
 
 
-def _refusal(status: int, failure: Failure, language: Language) -> web.Response:
+def _refusal(status: int, failure: DesklingError, language: Language) -> web.Response:
     with speaking(languages.catalogue(language)):
-        return refusal(status, str(failure))
+        return refusal(status, worded(failure))
 
 
 def routes(hub: Hub) -> list[web.RouteDef]:

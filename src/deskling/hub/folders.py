@@ -25,7 +25,7 @@ CHANGES: Kinds = [
 
 
 class _Handler(events.FileSystemEventHandler):
-    def __init__(self, changed: Callable[[], None], name: str | None) -> None:
+    def __init__(self, changed: Callable[[], object], name: str | None) -> None:
         self._changed, self._name = changed, name
         self._loop = asyncio.get_running_loop()
 
@@ -49,14 +49,14 @@ class Folders:
         self._observer.start()
 
     def watch(
-        self, folder: Path, changed: Callable[[], None], name: str | None = None, appends: bool = False
+        self, folder: Path, changed: Callable[[], object], name: str | None = None, appends: bool = False
     ) -> Watch | None:
         """None if the folder is missing or no watches are left. `appends` are to files that stay open."""
         if not folder.is_dir():
             return None
         return self._schedule(folder, _Handler(changed, name), CHANGES + [events.FileModifiedEvent] * appends)
 
-    def watch_tree(self, folder: Path, changed: Callable[[], None]) -> Watch | None:
+    def watch_tree(self, folder: Path, changed: Callable[[], object]) -> Watch | None:
         """All that is in a folder or, while there is no such folder, the next step towards it."""
         if not folder.is_dir():
             step = next(part for part in (folder, *folder.parents) if part.parent.is_dir())
@@ -73,7 +73,7 @@ class Folders:
         self._users[watch] += 1
         return Watch(watch, handler)
 
-    def watch_file(self, path: Path, changed: Callable[[], None]) -> None:
+    def watch_file(self, path: Path, changed: Callable[[], object]) -> None:
         for real in {path, path.resolve()}:
             self.watch(real.parent, changed, real.name)
 

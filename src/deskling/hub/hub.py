@@ -3,35 +3,29 @@
 import asyncio
 import logging
 import time
+from collections import deque
 from collections.abc import Callable
-from typing import get_args
 
-from deskling import config, nest
-from deskling.agents import identity
 from deskling.agents.protocol import Ask
-from deskling.core import commands as c
 from deskling.core import events as e
 from deskling.core import rules
 from deskling.core.buddy.mood import Clock
-from deskling.core.buddy.record import Buddy
 from deskling.core.cards import Decision, objection
-from deskling.core.character import rules as character
 from deskling.core.character.script import Script
-from deskling.core.companion import rules as companion
-from deskling.core.persona import Lines, Persona, PersonaName
+from deskling.core.persona import Lines, Persona
 from deskling.core.scene import scene
 from deskling.core.views import Scene
-from deskling.core.words import Language, phrase, speaking, tr
+from deskling.core.words import Language, phrase, speaking
 from deskling.errors import DesklingError
 from deskling.home import Home
 from deskling.hub.store import Store
-from deskling.talk import languages, overrides, personas
-from deskling.talk.chat import naming
+from deskling.talk import languages, personas
 
 log = logging.getLogger(__name__)
 API = "the API"
 # Changes are announced at once, and then not for a while: longer with more sessions, as a scene costs more.
 SHORTEST_GAP, GAP_PER_SESSION = 0.01, 0.001
+FLOOD, FLOOD_SAVES_EVERY = 300, 0.02  # events in a second; seconds
 LONGEST_SLEEP = 60.0  # timers stand still during a suspend, while deadlines do not
 
 
@@ -50,13 +44,14 @@ class Hub:
         self.quitting = False  # the user wants everything stopped, not just the hub
         self.asks: dict[str, Ask] = {}
         self._holds: dict[str, asyncio.Future[bytes | None]] = {}
-        self._pack_personas: dict[str, Persona] = {}
-        self._overrides: dict[str, Lines] = {}
+        self.pack_personas: dict[str, Persona] = {}
+        self.own_lines: dict[str, Lines] = {}
         self._scenes: dict[Language, tuple[Scene, Clock]] = {}  # each with the clock that it was drawn by
         self._announcement: asyncio.TimerHandle | None = None
         self._quiet_until = 0.0
+        self._saves: deque[float] = deque(maxlen=FLOOD)
+        self._flush: asyncio.TimerHandle | None = None
         self._alarm: asyncio.TimerHandle | None = None
-        self._naming: asyncio.Task[None] | None = None
 
     def apply(self, event: e.Event, reply: bytes | None = None) -> None:
         """`reply` is what the hook prints if this event answers its request."""
@@ -65,11 +60,21 @@ class Hub:
         if world is self.world:
             return
         before, self.world = self.world, world
-        self.store.save(before, world, event, now)
+        self.store.queue(before, world, event, now)
+        self._save()
         for release in releases:
             if hold := self._holds.pop(release.request, None):
                 hold.set_result(reply if release.answered else None)
-        self._changed()
+        self.changed()
+
+    def _save(self) -> None:
+        """Before the hook is answered, except in a flood, when many events share one transaction."""
+        loop = asyncio.get_running_loop()
+        self._saves.append(loop.time())
+        if len(self._saves) < FLOOD or self._saves[-1] - self._saves[0] > 1:
+            self.store.flush()
+        elif not self._flush or self._flush.when() <= loop.time():
+            self._flush = loop.call_later(FLOOD_SAVES_EVERY, self.store.flush)
 
     def hold(self, request: str, ask: Ask) -> asyncio.Future[bytes | None] | None:
         """Show a request's card. If the rules hold the request, this gives the reply to wait for."""
@@ -77,7 +82,7 @@ class Hub:
         if found is None:
             return None
         self.asks[request] = ask
-        self._changed()
+        self.changed()
         if found[1].held:
             self._holds[request] = asyncio.get_running_loop().create_future()
         return self._holds.get(request)
@@ -97,96 +102,12 @@ class Hub:
             e.Answered(found[0].key, request, decision.decision == "allow", where), ask.reply(decision)
         )
 
-    def obey(self, command: c.Command, where: str = API) -> None:
-        match command:
-            case c.Decide():
-                self.decide(command.request, command.decision, where)
-            case c.Configure():
-                config.change(self.home.config, command.key, command.value, command.was)
-                self.read_settings()
-            case c.Quit():
-                self.quitting = True
-                self.stopping.set()
-            case c.Hatch():
-                buddy, new = nest.hatch(self.home, lambda: identity.find(self.home))
-                self.read_buddy()
-                if new:
-                    self.seek_name(buddy)
-            case c.NameBuddy():
-                nest.rename(self.home, command.name)
-                self.read_buddy()
-            case c.Mute():
-                nest.mute(self.home, command.muted)
-                self.read_buddy()
-            case c.Unlink():
-                self.apply(e.LinkChanged(command.host, "closed"))
-            case e.Event():
-                if problem := companion.objection(self.world, command) or character.objection(
-                    self.world, command
-                ):
-                    raise DesklingError(problem)
-                if isinstance(command, e.Imported):
-                    self.read_buddy()
-                self.apply(command)
-            case c.Showing():
-                raise DesklingError("`Showing` is for the stream only.")
-
-    def read_settings(self) -> None:
-        """A mistake in the file leaves the last good settings in force."""
-        try:
-            settings, warnings = config.load(self.home.config)
-        except DesklingError as error:
-            settings, warnings = self.world.settings, [str(error)]
-        self.notify("settings", warnings)
-        if settings != self.world.settings:
-            self.apply(e.SettingsChanged(settings))
-        self.apply(
-            e.PersonaChosen(settings.persona, personas.personas().get(settings.persona, Persona()).look)
-        )
-
-    def read_lines(self, pack_personas: dict[str, Persona] | None = None) -> None:
-        self._pack_personas = self._pack_personas if pack_personas is None else pack_personas
-        self._overrides, warnings = overrides.load(
-            self.home.lines, {*get_args(PersonaName), *self.world.packs}
-        )
-        self.notify("lines", warnings)
-        self._changed()
-
-    def read_tuning(self) -> None:
-        try:
-            if (tuning := config.load_tuning(self.home.tuning)) != self.world.tuning:
-                self.apply(e.TuningChanged(tuning))
-            self.notify("tuning", [])
-        except DesklingError as error:
-            self.notify("tuning", [str(error)])
-
-    def read_buddy(self) -> None:
-        try:
-            self.apply(e.BuddyChanged(nest.load(self.home)))
-            self.notify("buddy", [])
-        except DesklingError as error:
-            self.notify("buddy", [str(error)])
-
-    def seek_name(self, newborn: Buddy) -> asyncio.Task[None]:
-        """A model may name it, in the background."""
-
-        async def seek() -> None:
-            language = self.language(languages.of_system())
-            if named := await naming.name(self.home, self.world.settings, language, newborn):
-                self.read_buddy()
-                with speaking(languages.catalogue(language)):
-                    news = tr("I've picked a name. Call me {name}.", name=named.name)
-                self.apply(e.Announced(news))
-
-        self._naming = asyncio.create_task(seek())
-        return self._naming
-
     def notify(self, topic: str, notices: list[str]) -> None:
         if self.notices.get(topic, []) != notices:
             self.notices[topic] = notices
             for notice in notices:
                 log.warning("%s", notice, extra={"fields": {"topic": topic}})
-            self._changed()
+            self.changed()
 
     def language(self, surfaces: str) -> Language:
         """For a surface whose system or browser asks for these. A script asks for none, and gets English."""
@@ -195,7 +116,7 @@ class Hub:
 
     def script(self, language: Language) -> Script:
         return Script(
-            language, personas.lines(language), personas.personas(), self._pack_personas, self._overrides
+            language, personas.lines(language), personas.personas(), self.pack_personas, self.own_lines
         )
 
     @property
@@ -215,7 +136,7 @@ class Hub:
             self._scenes[language] = drawn, clock
         return drawn, self._delay(clock.next_change - now)
 
-    def _changed(self) -> None:
+    def changed(self) -> None:
         self._scenes.clear()
         if self._announcement is None:
             self._announcement = asyncio.get_running_loop().call_at(self._quiet_until, self._announce)

@@ -14,6 +14,7 @@ from deskling.core.settings import GROUPS
 from deskling.core.words import Language, speaking, tr
 from deskling.hub.access import json_response, visitor_of
 from deskling.hub.browsers import SURFACE, Visitor
+from deskling.hub.commands import obey
 from deskling.hub.hub import Hub
 from deskling.hub.stream import decode
 from deskling.talk import languages
@@ -42,7 +43,7 @@ def routes(hub: Hub) -> list[web.RouteDef]:
         wanted = decode(await request.read(), Command)
         if visitor := visitor_of(request):
             visitor.check(wanted)
-        hub.obey(wanted, SURFACE)
+        obey(hub, wanted, SURFACE)
         return json_response({"ok": True})
 
     async def settings(request: web.Request) -> web.Response:

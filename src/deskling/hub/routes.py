@@ -27,6 +27,7 @@ from deskling.hub import (
 )
 from deskling.hub.access import json_response
 from deskling.hub.browsers import Browsers
+from deskling.hub.commands import obey
 from deskling.hub.ears import Ears
 from deskling.hub.hub import API, Hub
 from deskling.hub.remotes import Remotes
@@ -94,7 +95,7 @@ async def _decide(hub: Hub, request: web.Request) -> web.Response:
 
 
 async def _command(hub: Hub, request: web.Request) -> web.Response:
-    hub.obey(decode(await request.read(), Command))
+    obey(hub, decode(await request.read(), Command))
     return json_response({"ok": True})
 
 

@@ -18,7 +18,7 @@ from deskling.core.events import HubStarted
 from deskling.errors import DesklingError
 from deskling.far.disk import write_atomically
 from deskling.home import Home
-from deskling.hub import devices, logs, shield, sockets, status_line
+from deskling.hub import devices, files, logs, shield, sockets, status_line
 from deskling.hub.folders import Folders
 from deskling.hub.here import Here
 from deskling.hub.hub import Hub
@@ -32,7 +32,6 @@ from deskling.hub.wardrobe import Wardrobe
 
 log = logging.getLogger(__name__)
 TRIM_EVERY = 6 * 3600
-EDITOR_PAUSE = 0.1  # editors save in several steps
 
 
 def serve(home: Home) -> None:
@@ -89,24 +88,7 @@ def _take_down_address(home: Home) -> None:
 def _restore(hub: Hub, folders: Folders) -> Lookout:
     home, loop = hub.home, asyncio.get_running_loop()
     hub.apply(HubStarted(species_names() + figure_names()))
-    home.config.parent.mkdir(parents=True, exist_ok=True)
-
-    def settings_edited() -> None:
-        loop.call_later(EDITOR_PAUSE, hub.read_settings)
-
-    def tuning_edited() -> None:
-        loop.call_later(EDITOR_PAUSE, hub.read_tuning)
-
-    def lines_edited() -> None:
-        loop.call_later(EDITOR_PAUSE, hub.read_lines)
-
-    folders.watch_file(home.config, settings_edited)
-    hub.read_settings()
-    folders.watch_file(home.tuning, tuning_edited)
-    hub.read_tuning()
-    folders.watch_file(home.lines, lines_edited)
-    folders.watch_file(home.buddy, hub.read_buddy)
-    hub.read_buddy()
+    files.follow(hub, folders)
     status_line.leave_resting_lines(hub)
     # It loads every agent, which neither the first pet nor a request should have to wait for.
     loop.call_later(1, shield.guarded, home)

@@ -51,6 +51,7 @@ class Store:
         self._set_aside = self._trouble = ""
         self._journalled = self._since_checkpoint = 0  # bytes
         self._replayable = False  # the journal leads up to the present world
+        self._queued: list[tuple[World, World, Event, float]] = []
         self._latest: World | None = None  # ahead of `world` while the disk takes nothing
         try:
             try:
@@ -115,6 +116,7 @@ class Store:
     @contextmanager
     def using(self) -> Iterator[sqlite3.Connection]:
         """What goes wrong in here is mended if it can be, and raised as a DesklingError."""
+        self.flush()
         try:
             yield self.db
         except damage.ERRORS as error:
@@ -139,19 +141,26 @@ class Store:
         return self._trouble
 
     def save(self, before: World, world: World, event: Event, now: float) -> None:
+        self.queue(before, world, event, now)
+        self.flush()
+
+    def queue(self, before: World, world: World, event: Event, now: float) -> None:
+        self._queued.append((before, world, event, now))
+        self._latest = world
+
+    def flush(self) -> None:
         """Write what differs from the last world that was saved. A full disk does not stop the pets."""
-        entry, self._latest = _json(event), world
+        steps, self._queued = self._queued, []
+        if not steps:
+            return
+        _, world, _, now = steps[-1]
         try:
             with self.db:
                 self._write(world)
                 if not self._replayable:
-                    self._journal(now, None, _json(Checkpoint(before, restarted=True)))
-                self._journal(now, getattr(event, "session", None), entry)
-                for note in history.notes(before, world, event, now):
-                    by_user = note.kind not in ("done", "error", "phase") and note.where != "no answer"
-                    self.db.execute("INSERT INTO history VALUES (?, ?, ?)", (now, by_user, _json(note)))
-                if isinstance(event, Imported):
-                    self.db.execute("UPDATE tally SET earned = ?", (event.earned,))
+                    self._journal(steps[0][3], None, _json(Checkpoint(steps[0][0], restarted=True)))
+                for step in steps:
+                    self._note(*step)
             self.world, self._replayable = world, True
             self._keep_small(world.settings, now)
         except sqlite3.Error as error:
@@ -161,6 +170,14 @@ class Store:
             if self._trouble:
                 self._trouble = ""
                 self.on_notice()
+
+    def _note(self, before: World, world: World, event: Event, now: float) -> None:
+        self._journal(now, getattr(event, "session", None), _json(event))
+        for note in history.notes(before, world, event, now):
+            by_user = note.kind not in ("done", "error", "phase") and note.where != "no answer"
+            self.db.execute("INSERT INTO history VALUES (?, ?, ?)", (now, by_user, _json(note)))
+        if isinstance(event, Imported):
+            self.db.execute("UPDATE tally SET earned = ?", (event.earned,))
 
     def _journal(self, now: float, session: str | None, entry: str) -> None:
         self.db.execute("INSERT INTO journal (at, session, json) VALUES (?, ?, ?)", (now, session, entry))
@@ -249,6 +266,7 @@ class Store:
         )
 
     def close(self) -> None:
+        self.flush()
         if self._latest and self._latest is not self.world:
             with suppress(sqlite3.Error), self.db:
                 self._write(self._latest)

@@ -17,6 +17,7 @@ from deskling.core.words import speaking, worded
 from deskling.errors import DesklingError
 from deskling.hub.access import visitor_of
 from deskling.hub.browsers import SURFACE, Visitor
+from deskling.hub.commands import obey
 from deskling.hub.hub import API, Hub
 from deskling.talk import languages
 
@@ -100,7 +101,7 @@ class Streams:
                 self._showing[socket] = command.showing
                 self._count_audience()
             else:
-                self._hub.obey(command, where)
+                obey(self._hub, command, where)
         except DesklingError as error:
             with speaking(languages.catalogue(self._hub.language(wanted))):
                 refusal = Refusal(worded(error))

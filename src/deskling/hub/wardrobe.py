@@ -12,6 +12,7 @@ from deskling.core.looks import Wearable
 from deskling.core.text import one_line
 from deskling.far.disk import write_atomically
 from deskling.hub.access import json_response
+from deskling.hub.files import read_lines
 from deskling.hub.folders import Folders, Watch
 from deskling.hub.hub import Hub
 from deskling.looks.children import Verdict, survey
@@ -64,7 +65,8 @@ class Wardrobe:
             judged = [(entry, self._verdicts[key]) for key, entry in entries.items()]
             good = (Wearable(e.name, one_line(v.title, 60), e.edition) for e, v in judged if not v.problem)
             self._hub.apply(PacksChanged(tuple(good)))
-            self._hub.read_lines({e.name: v.persona for e, v in judged if v.persona})
+            self._hub.pack_personas = {e.name: v.persona for e, v in judged if v.persona}
+            read_lines(self._hub)
             # What is wrong in another program's folder is not ours to nag about. `pack list` tells it.
             self._hub.notify("packs", [v.problem for e, v in judged if v.problem and e.added])
 

@@ -7,6 +7,7 @@ import msgspec
 from filelock import FileLock
 from msgspec import Meta, Struct
 
+from deskling import versioned
 from deskling.errors import DesklingError
 from deskling.far.disk import write_atomically
 from deskling.home import Home
@@ -45,9 +46,7 @@ class Device(Struct, frozen=True):
 
 def load(home: Home) -> list[Device]:
     try:
-        stored = msgspec.json.decode(home.devices.read_text(encoding="utf-8-sig"), type=dict[str, Any])
-        if msgspec.convert(stored.get("version", VERSION), int) > VERSION:
-            raise DesklingError(f"{home.devices} is from a newer Deskling. Upgrade this one.")
+        stored = versioned.decode(home.devices, home.devices.read_bytes(), dict[str, Any], VERSION)
         listed = msgspec.convert(stored.get("devices"), list[Device])
         return [d for n, d in enumerate(listed) if not any(map(d.is_same, listed[:n]))]
     except FileNotFoundError:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from aiohttp import StreamReader
 
-from deskling.core.words import marked, tr
+from deskling.core.words import marked, phrase
 from deskling.errors import DesklingError
 from deskling.talk.chat.messages import LONGEST_MESSAGE, SECONDS, Message, plain
 
@@ -13,14 +13,8 @@ LARGEST_REPLY = 1024 * 1024  # in bytes, with its wrapping
 
 
 class Failure(DesklingError):
-    """It is raised after a wait, when no language is in force, so it is translated as it is shown."""
-
     def __init__(self, english: str, /, **values: object) -> None:
-        super().__init__(english)
-        self._english, self._values = english, values
-
-    def __str__(self) -> str:
-        return tr(self._english, **self._values)
+        super().__init__(phrase(english, **values))
 
 
 class Backend:

@@ -6,6 +6,7 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
+from deskling import versioned
 from deskling.core.words import marked
 from deskling.far.disk import write_atomically
 from deskling.talk.chat.backend import Failure
@@ -26,10 +27,7 @@ class Damaged(Failure):
 
 def load(path: Path, kind: type[S]) -> S:
     try:
-        text = path.read_text(encoding="utf-8-sig")
-        if msgspec.json.decode(text, type=Stored).version > VERSION:
-            raise Failure(marked("{path} is from a newer Deskling. Upgrade this one."), path=path)
-        return msgspec.json.decode(text, type=kind)
+        return versioned.decode(path, path.read_bytes(), kind, VERSION)
     except FileNotFoundError:
         return kind()
     except (OSError, ValueError, RecursionError) as error:

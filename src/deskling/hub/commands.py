@@ -1,0 +1,45 @@
+"""Carries out a surface's or a script's command."""
+
+from deskling import config, nest
+from deskling.agents import identity
+from deskling.core import commands as c
+from deskling.core import events as e
+from deskling.core.character import rules as character
+from deskling.core.companion import rules as companion
+from deskling.errors import DesklingError
+from deskling.hub.buddy import seek_name
+from deskling.hub.files import read_buddy, read_settings
+from deskling.hub.hub import API, Hub
+
+
+def obey(hub: Hub, command: c.Command, where: str = API) -> None:
+    match command:
+        case c.Decide():
+            hub.decide(command.request, command.decision, where)
+        case c.Configure():
+            config.change(hub.home.config, command.key, command.value, command.was)
+            read_settings(hub)
+        case c.Quit():
+            hub.quitting = True
+            hub.stopping.set()
+        case c.Hatch():
+            buddy, new = nest.hatch(hub.home, lambda: identity.find(hub.home))
+            read_buddy(hub)
+            if new:
+                seek_name(hub, buddy)
+        case c.NameBuddy():
+            nest.rename(hub.home, command.name)
+            read_buddy(hub)
+        case c.Mute():
+            nest.mute(hub.home, command.muted)
+            read_buddy(hub)
+        case c.Unlink():
+            hub.apply(e.LinkChanged(command.host, "closed"))
+        case e.Event():
+            if problem := companion.objection(hub.world, command) or character.objection(hub.world, command):
+                raise DesklingError(problem)
+            if isinstance(command, e.Imported):
+                read_buddy(hub)
+            hub.apply(command)
+        case c.Showing():
+            raise DesklingError("`Showing` is for the stream only.")
