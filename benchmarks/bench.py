@@ -3,7 +3,7 @@
 import os
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -36,13 +36,6 @@ def cpu_seconds(watched: Iterable[psutil.Process]) -> float:
     """Of all their threads, to the nanosecond: `cpu_times` counts in ticks of 10 ms."""
     # The kernel's id for a process's CPU clock, as clock_getcpuclockid(3) gives it.
     return sum(time.clock_gettime(~process.pid << 3 | 2) for process in watched)
-
-
-def share(watched: Sequence[psutil.Process], seconds: float) -> float:
-    """Of one core."""
-    before = cpu_seconds(watched)
-    time.sleep(seconds)
-    return (cpu_seconds(watched) - before) / seconds
 
 
 def mebibytes(watched: Iterable[psutil.Process]) -> float:

@@ -1,7 +1,10 @@
 """Every test runs in a temporary home with a cleared environment, so none can reach a real agent."""
 
 import tempfile
+from contextlib import suppress
+from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import settings
 
@@ -16,6 +19,17 @@ def pytest_configure(config):
     folder = tempfile.TemporaryDirectory(prefix="deskling-tests-")
     config.add_cleanup(folder.cleanup)
     isolate(folder.name)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def nothing_left_running(tmp_path_factory):
+    """A view restarts the hub that a test kills. What lives in one of our homes was started by our tests."""
+    yield
+    for process in psutil.process_iter(["environ"]):
+        home = Path((process.info["environ"] or {}).get("DESKLING_HOME", ""))
+        if home.is_relative_to(tmp_path_factory.getbasetemp()):
+            with suppress(psutil.Error):
+                process.kill()
 
 
 @pytest.fixture(autouse=True)

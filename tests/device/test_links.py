@@ -14,6 +14,7 @@ from bleak import exc
 
 from deskling import nest, processes
 from deskling.errors import DesklingError
+from deskling.far.disk import write_atomically
 from deskling.home import Home
 from deskling.surfaces.device import ble, driver, known, push, usb, wire
 from deskling.surfaces.device.line import opened
@@ -241,7 +242,7 @@ def test_each_screen_is_cleared_on_stop_even_if_another_device_is_unplugged(hub,
 
 
 def test_a_file_that_lists_no_device_does_not_end_the_process_for_the_hub_to_start_again(hub):
-    hub.home.devices.write_text('{"version": 1, "devices": []}')
+    write_atomically(hub.home.devices, b'{"version": 1, "devices": []}')  # each write restarts it
     with pytest.raises(psutil.TimeoutExpired):
         until(lambda: processes.find(hub.home, "devices")).wait(1)
 

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from unittest import mock
 
 from msgspec.structs import replace
 
@@ -56,7 +57,9 @@ class Play:
         request = next(self._ids)
         environment = {name: str(value) for name, value in variables.items()}
         delivery = Delivery(json.dumps(body).encode(), request, event, environment, public)
-        if heard := self.ear.hear(delivery):
+        with mock.patch("time.time", lambda: self.now):
+            heard = self.ear.hear(delivery)
+        if heard:
             heard = shield.inspected(self, heard)
             first, origin = next(iter(heard.events), None), heard.origin
             if isinstance(first, e.Hook):

@@ -1,7 +1,7 @@
 """The devices that the user has added: `devices.json`. There is no such file while there are none."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import msgspec
 from filelock import FileLock
@@ -44,10 +44,14 @@ class Device(Struct, frozen=True):
         return f"{self.name} ({self.address})" if self.name else self.address
 
 
+class _Stored(Struct, kw_only=True):
+    version: int = VERSION
+    devices: list[Device]
+
+
 def load(home: Home) -> list[Device]:
     try:
-        stored = versioned.decode(home.devices, home.devices.read_bytes(), dict[str, Any], VERSION)
-        listed = msgspec.convert(stored.get("devices"), list[Device])
+        listed = versioned.decode(home.devices, home.devices.read_bytes(), _Stored, VERSION).devices
         return [d for n, d in enumerate(listed) if not any(map(d.is_same, listed[:n]))]
     except FileNotFoundError:
         return []
@@ -59,7 +63,7 @@ def change(home: Home, edit: Callable[[list[Device]], list[Device]]) -> None:
     home.prepare()
     with FileLock(home.run / "devices.lock"):
         if devices := edit(load(home)):
-            stored = msgspec.json.encode({"version": VERSION, "devices": devices})
+            stored = msgspec.json.encode(_Stored(devices=devices))
             write_atomically(home.devices, msgspec.json.format(stored) + b"\n")
         else:
             home.devices.unlink(missing_ok=True)
