@@ -108,7 +108,7 @@ def replay(
     database: Annotated[Path | None, typer.Argument(help="By default, your own.")] = None, json: Json = False
 ) -> None:
     """Run a journal through the rules again. Exits 1 if they give something else."""
-    from deskling.cli.explain import replay
+    from deskling.cli.replay import replay
 
     sys.exit(0 if replay(database or Home.find().database, json) else 1)
 

@@ -19,6 +19,12 @@ def status(as_json: bool = False) -> None:
     status(Home.find(), as_json)
 
 
+def recap(as_json: bool = False) -> None:
+    from deskling.cli.explain import recap
+
+    recap(Home.find(), None, as_json)
+
+
 def serve() -> None:
     """Run the hub alone, in the foreground."""
     # As it loads, aiohttp reads every certificate authority for its client. Only chat needs them.
@@ -50,6 +56,8 @@ COMMANDS: dict[tuple[str, ...], Callable[[], None]] = {
     (): start,
     ("status",): status,
     ("status", "--json"): lambda: status(as_json=True),
+    ("recap",): recap,
+    ("recap", "--json"): lambda: recap(as_json=True),
     ("serve",): serve,
     ("desktop",): desktop,
 }

@@ -1,13 +1,10 @@
-"""`why`, `recap`, `replay` and `stats`."""
+"""`why`, `recap` and `stats`."""
 
 import re
-import sqlite3
 import sys
 import time
-from contextlib import closing
 from datetime import date, datetime
 from datetime import time as clock_time
-from pathlib import Path
 from typing import Any, get_args
 from urllib.parse import urlencode
 
@@ -16,11 +13,9 @@ import msgspec
 from deskling import client, processes
 from deskling.cli.asking import say
 from deskling.core.companion.tuning import SkillName
-from deskling.core.session import Session
 from deskling.core.text import count, duration
 from deskling.errors import DesklingError
 from deskling.home import Home
-from deskling.hub import journal
 
 UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 SPAN = r"(\d{1,6}(?:\.\d+)?) ?(s|m|h|d|w)(?:ec(?:ond)?|in(?:ute)?|r|our|ay|eek)?s? ?"
@@ -34,7 +29,7 @@ def print_json(value: object) -> None:
     sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")
 
 
-def _when(at: float) -> str:
+def when(at: float) -> str:
     return time.strftime(
         "%H:%M:%S" if date.fromtimestamp(at) == date.today() else "%m-%d %H:%M", time.localtime(at)
     )
@@ -49,14 +44,14 @@ def why(home: Home, session: str, as_json: bool) -> None:
 
 
 def _explained(s: dict[str, Any]) -> list[str]:
-    lines = [f"{s['label']} ({s['id'][:8]}): {s['status']} since {_when(s['since'])}. {s['why']}"]
+    lines = [f"{s['label']} ({s['id'][:8]}): {s['status']} since {when(s['since'])}. {s['why']}"]
     lines.append(f"  Intent: {s['intent'] or 'none'}. {s['reason']}")
     lines += (f"  ! {alert['text']}" for alert in s["alerts"])
     for skill, last in s["skills"].items():
         tried = "nothing to tell"
         if last["at"]:
-            tried = f"did not fire at {_when(last['at'])}: {last['why_not']}"
-            tried = tried if last["why_not"] else f"fired at {_when(last['at'])}"
+            tried = f"did not fire at {when(last['at'])}: {last['why_not']}"
+            tried = tried if last["why_not"] else f"fired at {when(last['at'])}"
         cooling = f"; ready in {duration(last['cooldown'])}" if last["cooldown"] else ""
         lines.append(f"  {skill.capitalize():10} {tried}{cooling}")
     lines.append("  Events:")
@@ -67,7 +62,7 @@ def _explained(s: dict[str, Any]) -> list[str]:
             *map(event.get, ("tool", "status", "error")),
             event.get("failed") and "failed",
         )
-        lines.append(f"    {_when(event['at'])} {' '.join([event['type'], *filter(None, facts)])}")
+        lines.append(f"    {when(event['at'])} {' '.join([event['type'], *filter(None, facts)])}")
     return lines
 
 
@@ -102,18 +97,18 @@ def recap(home: Home, since: str | None, as_json: bool) -> None:
         print_json(told)
         return
     lines = [
-        f"Since {_when(told['since'])}, {duration(time.time() - told['since'])} ago:",
+        f"Since {when(told['since'])}, {duration(time.time() - told['since'])} ago:",
         "",
         "Results" if told["results"] else "No turn has ended.",
     ]
     for result in told["results"]:
-        lines.append(f"  {_when(result['at'])} {result['label']}: {result['state']}. {result['detail']}")
+        lines.append(f"  {when(result['at'])} {result['label']}: {result['state']}. {result['detail']}")
         lines += [f"           “{result['last_line']}”"] if result["last_line"] else []
     lines += ["", "Requests"] if told["decisions"] else []
     for made in told["decisions"]:
         where = "with no answer" if made["where"] == "no answer" else f"in {made['where']}"
         said = f"{made['tool']} {made['outcome']} {where}, after {duration(made['waited'])}"
-        lines.append(f"  {_when(made['at'])} {made['label']}: {said}")
+        lines.append(f"  {when(made['at'])} {made['label']}: {said}")
     tokens, waited = told["tokens"], told["waited"]
     read = tokens["input"] + tokens["cache_read"] + tokens["cache_write"]
     lines += ["", f"Tokens: {tokens['output']:,} out, {read:,} in."]
@@ -121,50 +116,6 @@ def recap(home: Home, since: str | None, as_json: bool) -> None:
     lines.append(f"Agents waited {asking} for answers, and results {unseen} to be seen.")
     lines += [f"Still open: {count(told['open_requests'], 'request')}."] if told["open_requests"] else []
     say("\n".join(lines))
-
-
-def replay(path: Path, as_json: bool) -> bool:
-    """Whether the rules gave what the hub had, at every checkpoint and at the end."""
-    try:
-        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as db:
-            db.execute("BEGIN")  # one view of a database that a hub may be writing to
-            told = _replayed(db)
-    except (sqlite3.Error, msgspec.DecodeError) as error:
-        raise DesklingError(f"{path} is not a journal that can be read: {error}.") from error
-    if as_json:
-        print_json(told)
-    else:
-        for change in told["changes"]:
-            say(f"{_when(change['at'])} {change['session']} {change['state']} ({change['event']})")
-        verdict = "exactly what the hub had" if told["exact"] else "something else than the hub had"
-        say(f"{count(told['events'], 'event')} replayed, and gave {verdict}.")
-    return bool(told["exact"])
-
-
-def _replayed(db: sqlite3.Connection) -> dict[str, Any]:
-    changes, events, exact, last = [], 0, True, None
-    for step in journal.replayed(db):
-        last = step.after
-        if isinstance(step.entry, journal.Checkpoint):
-            exact &= step.before == step.after
-            continue
-        events += 1
-        for key in step.before.sessions | step.after.sessions:
-            old, new = (
-                w.sessions[key].state if key in w.sessions else "gone" for w in (step.before, step.after)
-            )
-            if old != new:
-                changes.append(
-                    {"at": step.at, "session": key, "state": new, "event": type(step.entry).__name__}
-                )
-    stored = {
-        key: msgspec.json.decode(json, type=Session) for key, json in db.execute("SELECT * FROM sessions")
-    }
-    return {
-        "events": events,
-        "exact": exact and (last.sessions if last else {}) == stored,
-        "changes": changes,
-    }
 
 
 def stats(home: Home, as_json: bool) -> None:
