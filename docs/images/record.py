@@ -31,7 +31,7 @@ def act(screen: Screen, film: Path) -> None:
     screen.spawn(sys.executable, "-m", "deskling", "demo", env=desktop.on(screen))
     desktop.pets(screen, 3)
     time.sleep(1.5)
-    grab = ("-f", "x11grab", "-framerate", "12", "-i", screen.env["DISPLAY"], "-c:v", "ffv1", "-t", "17")
+    grab = ("-f", "x11grab", "-framerate", "12", "-i", screen.env["DISPLAY"], "-c:v", "ffv1", "-t", "15.5")
     camera = screen.spawn("ffmpeg", "-v", "error", *grab, str(film))
     for _ in ("the command", "the edit"):
         left, top, right, bottom = desktop.allow_button(screen)
