@@ -1,10 +1,9 @@
-"""What a million hooks leave behind. It takes 10 to 25 minutes."""
+"""What a million hooks leave behind. It takes about 25 minutes."""
 
 import subprocess
 import sys
 from collections.abc import Iterator
 from itertools import islice
-from statistics import median
 
 from benchmarks.bench import Row, fresh_home, mebibytes, ms, timed
 from benchmarks.load import flood, followed, request
@@ -28,7 +27,7 @@ def rows() -> Iterator[Row]:
                 answered += len(flood(home.run / "hub.sock", requests, rate=10_000, at_once=4))
                 memory.append(mebibytes([hub]))
                 disk.append(sum(path.stat().st_size for path in home.data.glob("deskling.db*")) / 2**20)
-        took = median(timed(lambda: deskling("recap")) for _ in range(5))
+        took = timed(lambda: deskling("recap", "--since", "1d"))
         bare = timed(lambda: subprocess.run([sys.executable, "-c", ""], check=True))
     early, late, cap = memory[len(memory) // 10], memory[-1], Settings().journal_megabytes
     figure = f"The hub's memory after a tenth of {answered:,} hooks, and after all"
