@@ -128,6 +128,20 @@ def test_a_hub_carries_on_through_jumps_both_ways_and_a_restart(clock):
 
 
 @posix
+@pytest.mark.parametrize("jump", [600, -600])
+def test_a_restart_after_a_jump_keeps_the_sessions_whose_process_runs(clock, jump):
+    with Hub(**clock.env) as hub, subprocess.Popen(["cat"], stdin=subprocess.PIPE) as agent:
+        hub.hook(payload("UserPromptSubmit", "lives"), CLAUDE_PID=os.getpid())
+        hub.hook(payload("UserPromptSubmit", "dies"), CLAUDE_PID=agent.pid)
+        hub.kill()
+        clock.jump(jump)
+        agent.kill()
+        agent.wait()
+        hub.start()
+        assert hub.states() == {"lives": "working"}
+
+
+@posix
 def test_after_a_suspend_live_work_is_as_it_was_and_the_rest_has_lapsed(clock):
     hooks = Hooks()
     with Hub(**clock.env) as hub, hub.stream(), subprocess.Popen(["cat"], stdin=subprocess.PIPE) as agent:

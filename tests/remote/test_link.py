@@ -6,6 +6,7 @@ import json
 import os
 import shlex
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
@@ -127,10 +128,10 @@ def test_stop_ends_it(hub, far):
 
 
 @contextlib.contextmanager
-def link(hub, now):
+def link(hub, now, booted=0):
     with client.stream(hub.home, "/v1/remotes/box") as socket:
         socket.send(json.dumps([{"agent": "claude", "config_folder": "/far"}]).encode())
-        say(socket, "pong", sent=json.loads(socket.recv())["sent"], now=now)
+        say(socket, "pong", sent=json.loads(socket.recv())["sent"], now=now, booted=booted)
         yield socket
 
 
@@ -168,17 +169,33 @@ def test_a_remote_can_neither_decide_nor_have_a_local_file_or_process_looked_at(
     assert [r["id"] for r in hub.requests()] == [request]
 
 
-def test_a_remotes_clock_may_be_an_hour_behind(hub):
-    def answer(verb, value):
-        asked = (json.loads(message).get("questions", []) for message in socket)
-        question = next(q for questions in asked for q in questions if json.loads(q)[0] == verb)
-        say(socket, "answer", question=question, value=value)
+def answer(socket, verb, value):
+    asked = (json.loads(message).get("questions", []) for message in socket)
+    question = next(q for questions in asked for q in questions if json.loads(q)[0] == verb)
+    say(socket, "answer", question=question, value=value)
 
+
+@pytest.mark.parametrize(("age", "stays"), [(100, True), (100.02, False), (700, False)])
+def test_after_a_remotes_clock_is_set_its_process_is_told_from_another_with_that_pid(hub, age, stays):
+    status = b64encode(json.dumps({"pid": 7, "sessionId": "s", "status": "waiting"}).encode()).decode()
+    booted = int(time.time()) - 5000
+    with link(hub, time.time(), booted) as socket:
+        answer(socket, "contents", [[status, time.time()]])
+        answer(socket, "born", booted + 100)
+        hub.wait_for(state="needs_you")
+    hub.wait_for(offline=True)
+    with link(hub, time.time(), booted + 3600) as socket:
+        answer(socket, "born", booted + 3600 + age)
+        time.sleep(0.5)
+        until(lambda: bool(hub.sessions()) == stays)
+
+
+def test_a_remotes_clock_may_be_an_hour_behind(hub):
     theirs = time.time() - 3600
     with link(hub, theirs) as socket:
         status = {"pid": 7, "sessionId": "s", "status": "waiting", "statusUpdatedAt": theirs * 1000}
-        answer("contents", [[b64encode(json.dumps(status).encode()).decode(), theirs]])
-        answer("born", theirs - 5)
+        answer(socket, "contents", [[b64encode(json.dumps(status).encode()).decode(), theirs]])
+        answer(socket, "born", theirs - 5)
         hub.wait_for(state="needs_you")
         with hub.stream() as stream:
             (request,) = json.loads(stream.recv())["requests"].values()
@@ -205,6 +222,15 @@ def test_the_far_side_is_written_for_python_3_8_and_its_standard_library():
         assert {
             m.split(".")[0] for m in modules if not m.startswith("deskling.far")
         } <= sys.stdlib_module_names
+
+
+def test_the_watcher_tells_the_boot_that_its_starts_count_from(hub, far):
+    far.printed(payload("Stop"), CLAUDE_PID=str(os.getpid()))
+    hub.wait_for(state="done")
+    with contextlib.closing(sqlite3.connect(hub.home.database)) as database:
+        (origin,) = (json.loads(row[-1])["origin"] for row in database.execute("SELECT * FROM sessions"))
+    assert origin["booted"] == pytest.approx(psutil.boot_time(), abs=2)
+    assert origin["born"] == pytest.approx(psutil.Process().create_time(), abs=2)
 
 
 def test_ps_tells_the_same_as_proc():

@@ -2,10 +2,21 @@
 
 import time
 
+# Linux moves the time of its boot with the clock, and so every process's start.
 SHIM = """
-import os, time
-real = time.time
-time.time = lambda: real() + float(os.readlink({path!r}))
+import builtins, io, os, re, time
+real_time, real_open = time.time, open
+ahead = lambda: int(os.readlink({path!r}))
+
+def opened(file, mode="r", *args, **more):
+    if str(file) != "/proc/stat":
+        return real_open(file, mode, *args, **more)
+    with real_open(file) as stat:
+        text = re.sub("(?<=btime )[0-9]+", lambda booted: str(int(booted[0]) + ahead()), stat.read())
+    return io.BytesIO(text.encode()) if "b" in mode else io.StringIO(text)
+
+time.time = lambda: real_time() + ahead()
+builtins.open = io.open = opened
 """
 
 

@@ -132,6 +132,9 @@ class Machine(Protocol):
     def born(self, pid: int) -> float | None:
         """When the process began, 0 if it does not run, None if that is not known yet."""
 
+    def booted(self) -> float:
+        """What `born` counts from. Linux moves both whenever its clock is set."""
+
     def offspring(self, pid: int) -> list[Process]: ...
 
     async def processes(self, word: str) -> list[Process]:

@@ -38,6 +38,7 @@ class Origin(Struct, frozen=True, dict=True):
     headless: bool = False
     transcript: str = ""
     host: str = ""  # a remote's name. Its paths and pids mean nothing on this machine
+    booted: float = 0  # its machine's `booted` when `born` was read
 
     @cached_property
     def key(self) -> str:

@@ -69,9 +69,7 @@ def _entries(pid: int | None) -> list[Entry]:
             fields = (PROC / name / "stat").read_bytes().rpartition(b")")[2].split()
             command = (PROC / name / "cmdline").read_bytes().decode(errors="replace").rstrip("\0").split("\0")
             if fields[0] != b"Z":
-                found.append(
-                    Entry(int(name), int(fields[1]), _booted() + int(fields[19]) / _ticks(), command)
-                )
+                found.append(Entry(int(name), int(fields[1]), booted() + int(fields[19]) / _ticks(), command))
     return found
 
 
@@ -80,8 +78,9 @@ def _ticks() -> int:
 
 
 @lru_cache(maxsize=1)
-def _booted() -> int:
-    return int((PROC / "stat").read_text().partition("\nbtime ")[2].split()[0])
+def booted() -> int:
+    """Read once, so that a process's start stays put when the clock is set."""
+    return int((PROC / "stat").read_text().partition("\nbtime ")[2].split()[0]) if _has_proc() else 0
 
 
 @lru_cache(maxsize=64)

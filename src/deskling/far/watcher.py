@@ -106,7 +106,7 @@ class Watcher:
 
     def _on_ping(self, sent: float, round_trip: float) -> None:
         self._wire.round_trip = round_trip
-        self._wire.send("pong", sent=sent, now=time.time())
+        self._wire.send("pong", sent=sent, now=time.time(), booted=running.booted())
 
     def _on_serve(self) -> None:
         self._porch = Porch(self._wire, data_folder() / "run", self._look)

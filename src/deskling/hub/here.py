@@ -25,6 +25,7 @@ class Here:
     find = staticmethod(files.find)
     contents = staticmethod(files.contents)
     born = staticmethod(liveness.born)
+    booted = staticmethod(psutil.boot_time)
 
     def __init__(self, folders: Folders) -> None:
         self.changed: Callable[[float], None] = lambda seconds: None  # asks to be looked at that soon

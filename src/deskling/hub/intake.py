@@ -51,6 +51,9 @@ def completed(hub: Hub, machine: Machine, told: Origin, look_again: bool) -> Ori
     if told.terminal == known.terminal or not (told.terminal.pid or told.terminal.tmux_pane):
         return replace(origin, headless=told.headless or known.headless)
     # A pid that we can't see belongs to another namespace, or its agent has only just exited.
-    born = machine.born(told.terminal.pid) if told.terminal.pid else 0
-    terminal = told.terminal if born else replace(told.terminal, pid=known.terminal.pid)
-    return replace(origin, terminal=terminal, born=born or known.born, headless=told.headless)
+    booted, born = machine.booted(), machine.born(told.terminal.pid) if told.terminal.pid else 0
+    if not born:
+        return replace(
+            origin, terminal=replace(told.terminal, pid=known.terminal.pid), headless=told.headless
+        )
+    return replace(origin, terminal=told.terminal, born=born, booted=booted, headless=told.headless)

@@ -9,11 +9,12 @@ from contextlib import suppress
 import psutil
 
 from deskling.core.events import SessionEnded
-from deskling.core.session import Session
+from deskling.core.session import Origin, Session
 from deskling.hub.hub import Hub
 
 POLL_SECONDS = 2.0
 CLOCK_SLACK = 5.0  # a start time is derived from the clock, which may have been set since
+HALF_TICK = 0.005  # Linux counts a process's start in hundredths of a second from its boot
 # The last hooks of a process that exits by itself can reach us just after its end does.
 LAST_WORDS = 0.2
 
@@ -27,13 +28,20 @@ def born(pid: int) -> float:
         return 0
 
 
+def same_process(origin: Origin, booted: float, began: float) -> bool:
+    """Whether what has the session's pid now is its agent still, however the clock was set since."""
+    moved = began - origin.born
+    return abs(moved) <= CLOCK_SLACK or abs(moved - (booted - origin.booted)) < HALF_TICK
+
+
 class Liveness:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
         self._loop = asyncio.get_running_loop()
         self._watches: dict[int, Callable[[], None]] = {}
         for s in self._sessions():
-            if s.origin.terminal.pid and abs(born(s.origin.terminal.pid) - s.origin.born) > CLOCK_SLACK:
+            pid = s.origin.terminal.pid
+            if pid and not same_process(s.origin, psutil.boot_time(), born(pid)):
                 hub.apply(SessionEnded(s.key))
         hub.listeners.append(self._follow_sessions)
 

@@ -134,7 +134,7 @@ class Lookout:
             return
         # This machine's deaths are announced to `Liveness`.
         born = machine.born(pid) if machine.host else None
-        if born is not None and abs(born - s.origin.born) > liveness.CLOCK_SLACK:
+        if born is not None and not liveness.same_process(s.origin, machine.booted(), born):
             hub.apply(e.SessionEnded(s.key))
         for request in s.requests:
             ask = hub.asks.get(request.id)

@@ -61,6 +61,7 @@ class Data(Struct, tag="data"):
 class Pong(Struct, tag="pong"):
     sent: Time
     now: Time
+    booted: Time = 0
 
 
 Said = Hook | Hangup | Answer | Result | Data | Pong
@@ -160,6 +161,7 @@ class _Link:
             case Data():
                 there.received(said.id, said.data)
             case Pong():
+                there.boot_time = said.booted
                 self._round_trip = max(0, time.time() - said.sent)
                 skew = said.sent + self._round_trip / 2 - said.now
                 # A sample is good to within half its round trip, so only a larger difference is news.

@@ -40,7 +40,7 @@ class There:
     """A question stands while each look asks it again, and the watcher sends every change in its answer."""
 
     def __init__(self, host: str, send: Callable[..., None]) -> None:
-        self.host, self.skew, self._send = host, 0.0, send
+        self.host, self.skew, self.boot_time, self._send = host, 0.0, 0.0, send
         self.changed: Callable[[float], None] = lambda seconds: None
         self._answers: dict[str, Any] = {}
         self._standing: set[str] = set()
@@ -93,6 +93,9 @@ class There:
     def born(self, pid: int) -> float | None:
         born: float | None = self.know("born", pid)
         return born
+
+    def booted(self) -> float:
+        return self.boot_time
 
     def offspring(self, pid: int) -> list[Process]:
         return self.know("offspring", pid) or []
