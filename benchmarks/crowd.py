@@ -1,8 +1,9 @@
 """The desktop with ten times the sessions: at their work, and under a flood of hooks."""
 
+import time
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 from benchmarks.bench import Row, cpu_seconds, ms, timed
@@ -14,6 +15,7 @@ from benchmarks.onscreen import (
     private_mebibytes,
     settled,
     shares,
+    tell,
     until_changed,
     warm_home,
     work,
@@ -21,7 +23,9 @@ from benchmarks.onscreen import (
 from benchmarks.traffic import bodies
 from deskling import client
 from deskling.core.events import Hidden
+from deskling.core.scene import AT_WORK_FOR
 from deskling.core.settings import Settings
+from tests.rig.hub import payload
 from tests.rig.screen import Screen
 
 SECONDS = 8
@@ -57,9 +61,32 @@ def cost(screen: Screen, sessions: int) -> Cost:
     return Cost(working, memory, flooded, growth, behind)
 
 
+def restless(screen: Screen) -> float:
+    """The share of hub and desktop at the pace of tool calls that changes poses most often."""
+    with warm_home() as home:
+        launch(screen).wait()
+        tell(home, "UserPromptSubmit", range(10))
+        ours = settled(home, screen, 10)
+
+        def call_tools(rounds: range) -> None:
+            for turn, session in product(rounds, range(10)):
+                call = {"tool_name": "Read", "tool_input": {"file_path": "a.py"}, "tool_use_id": f"t{turn}"}
+                for event in ("PreToolUse", "PostToolUse"):
+                    body = payload(event, f"s{session}", cwd=f"/code/project{session}", **call)
+                    client.call(home, "/v1/hooks/claude", body)
+                time.sleep((AT_WORK_FOR + 1) / 10)
+
+        call_tools(range(1))
+        settled(home, screen, 10)
+        before = cpu_seconds(ours)
+        took = timed(partial(call_tools, range(1, 5)))
+        return (cpu_seconds(ours) - before) / took
+
+
 def rows() -> Iterator[Row]:
     with monitor() as screen:
-        ten, many = cost(screen, 10), cost(screen, 100)
+        ten, many, changing = cost(screen, 10), cost(screen, 100), restless(screen)
+    yield Row("Ten pets, each with a quick tool call every 5 s", f"{changing:.1%}")
     for figure, field, form in (
         ("100 working sessions: CPU of hub and desktop", "working", "{:.2%}"),
         ("Their private memory", "memory", "{:.0f} MiB"),

@@ -74,6 +74,27 @@ def test_a_failed_tool_is_a_wince_until_the_next_step(play):
     assert play.pet().pose == "working"
 
 
+def test_a_pet_stays_at_its_work_between_quick_tools_while_its_label_follows_each():
+    play = Play(preset="still")
+    for call in ("t1", "t2", "t3"):
+        play.tool("PreToolUse", call)
+        play.tool("PostToolUse", call)
+        play.wait(3)
+        assert (play.pet().pose, play.view().activity) == ("working", "thinking")
+    play.wait(1.5)
+    assert play.pet().pose == "thinking"
+
+
+def test_the_end_of_a_turn_does_not_wait_for_a_pet_at_its_work():
+    play = Play(preset="still")
+    play.tool("PreToolUse")
+    play.tool("PostToolUse")
+    play.hook("Stop")
+    assert play.pet().pose == "done"
+    play.hook("UserPromptSubmit")
+    assert play.pet().pose == "thinking"
+
+
 def test_a_reaction_falls_back_by_itself_and_never_hides_a_request(play):
     play.tool("PostToolUseFailure")
     play.wait(16)

@@ -19,7 +19,8 @@ NOTICED_FROM = 1.0  # seconds
 MOMENTS: dict[type[Struct], tuple[str, ...]] = {
     World: ("sessions", "pets", "ended", "last_flourish", "first_run", "life", "keep", "last_call",
             "hidden_until", "stepped"),
-    Session: ("requests", "request_closed", "unread", "reaction", "heard", "since", "work", "attempts"),
+    Session: ("call_ended", "requests", "request_closed", "unread", "reaction", "heard", "since", "work",
+              "attempts"),
     Request: ("opened", "hold_until", "shown"),
     Reaction: ("until",),
     Work: ("touched", "disturbed"),

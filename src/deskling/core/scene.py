@@ -25,6 +25,8 @@ from deskling.core.world import BUDDY, HEADLESS, Pet, World
 
 NO_CARD = Card("absent", phrase("The terminal has the details."))
 HINT_FOR = 7 * 86_400
+# Many tools take milliseconds. Following each would flicker, and a change of pose is a surface's dearest job.
+AT_WORK_FOR = 4.0
 
 
 def scene(
@@ -231,16 +233,17 @@ def look(world: World, pet: Pet) -> Look:
 def _acted(world: World, s: Session, clock: Clock) -> Pose:
     if s.offline or world.pets[s.pet].snoozed_until is not None:
         return "asleep"
-    usual = mood.one_shot(world, s.pet, [s], clock) or pose(world, s)
+    usual = mood.one_shot(world, s.pet, [s], clock) or _pose(world, s, clock)
     return mood.at_leisure(world, clock) if usual == "idle" and s.pet == BUDDY else usual
 
 
-def pose(world: World, s: Session) -> Pose:
+def _pose(world: World, s: Session, clock: Clock) -> Pose:
     if s.reaction and s.reaction.acted and not s.requests and world.settings.preset != "still":
         return s.reaction.name
     match s.state:
         case "working":
-            at_work = labels.current_call(s) or s.occupation is not None
+            in_tool = labels.current_call(s) or s.occupation is not None
+            at_work = in_tool or clock.within(s.call_ended, AT_WORK_FOR)
             return "compacting" if s.compacting else "working" if at_work else "thinking"
         case "done":
             return "done" if s.has_result else "idle"

@@ -145,6 +145,7 @@ class Session(Struct, frozen=True, dict=True):
     compacting: bool = False
     calls: tuple[Call, ...] = ()
     finished_calls: tuple[str, ...] = ()
+    call_ended: float = 0  # the latest of this turn
     tasks: tuple[Task, ...] = ()
     requests: tuple[Request, ...] = ()
     request_closed: float = 0

@@ -28,7 +28,7 @@ def end_turn(s: Session, turn: Turn, now: float) -> Session:
     """The main agent has stopped. Its subagents' calls and requests go on."""
     s = approvals.withdraw(s, now, lambda request: not request.subagent)
     calls = tuple(call for call in s.calls if call.subagent)
-    return replace(s, turn=turn, turn_at=now, compacting=False, calls=calls, reaction=None)
+    return replace(s, turn=turn, turn_at=now, compacting=False, calls=calls, call_ended=0, reaction=None)
 
 
 def keep_tasks(s: Session, tasks: tuple[Task, ...], now: float) -> Session:
@@ -79,7 +79,8 @@ def _close_calls(s: Session, ids: tuple[str, ...], now: float) -> Session:
     s = approvals.withdraw(s, now, lambda request: request.call != "" and request.call in ids)
     finished = (*s.finished_calls, *(id for id in ids if id not in s.finished_calls))
     calls = tuple(call for call in s.calls if call.id not in ids)
-    return replace(s, calls=calls, finished_calls=finished[-MOST_CALLS:])
+    ended = now if len(calls) < len(s.calls) else s.call_ended
+    return replace(s, calls=calls, finished_calls=finished[-MOST_CALLS:], call_ended=ended)
 
 
 def _tool_ended(s: Session, event: e.ToolEnded, now: float) -> Session:
