@@ -28,10 +28,16 @@ def click_field(screen):
 
 
 def confirm(screen, accent, shot):
-    until(lambda: desktop.bounds_of(screen, desktop.window(screen, "chat"), theme.ACCENTS[accent]), shot)
+    """The edge must go round the whole sheet: the editor that has just closed has an amber one too."""
+
+    def edged():
+        panel = desktop.window(screen, "chat")
+        whole = (panel.x, panel.y, panel.x + panel.width, panel.y + panel.height)
+        return desktop.bounds_of(screen, panel, theme.ACCENTS[accent]) == whole and whole
+
+    *_, right, bottom = until(edged, shot)
     desktop.shoot(screen, shot)
-    panel = desktop.window(screen, "chat")
-    screen.click(panel.x + panel.width - 50, panel.y + panel.height - 62)
+    screen.click(right - 50, bottom - 62)
 
 
 def apart(a, b):
