@@ -1,6 +1,9 @@
 """The desktop's widgets in this process, off screen, against a real hub."""
 
 import json
+import math
+
+import pytest
 
 from deskling.talk.languages import catalogue
 from tests.rig.hub import bash, decision_in, payload
@@ -162,3 +165,21 @@ def test_an_open_card_and_the_tray_follow_a_change_of_language(hub, ui):
         assert any("your home folder" in text for text in ui.texts()) == (language == "en")
     ui.press("Deny")
     assert decision_in(reply)["behavior"] == "deny"
+
+
+@pytest.mark.parametrize(("grips", "strokes", "shaken"), [(6, 1, False), (1, 6, True)])
+def test_a_shake_is_made_within_one_drag(ui, monkeypatch, grips, strokes, shaken):
+    from PySide6.QtCore import QPoint, Qt
+    from PySide6.QtTest import QTest
+
+    monkeypatch.setattr("deskling.core.shake.WITHIN", math.inf)
+    (pet,), shakes = ui.stage.pets.values(), []
+    pet.shaken.connect(lambda: shakes.append(pet))
+    grip = pet.rect().center()
+    for _ in range(grips):
+        QTest.mousePress(pet, Qt.MouseButton.LeftButton, pos=grip)
+        for step in (-40, 40) * strokes:
+            QTest.mouseMove(pet, grip + QPoint(step, 0))
+        assert pet.dragging
+        QTest.mouseRelease(pet, Qt.MouseButton.LeftButton, pos=grip)
+    assert bool(shakes) == shaken

@@ -220,6 +220,7 @@ class PetWindow(Floating):
         if left and (drop := next((id for _, id, place in self._trinkets if place.contains(at)), "")):
             self.loot_clicked.emit(drop)
         else:
+            self._shake = Shake()  # the turns of an earlier drag don't count
             super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
