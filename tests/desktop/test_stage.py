@@ -183,3 +183,16 @@ def test_a_shake_is_made_within_one_drag(ui, monkeypatch, grips, strokes, shaken
         assert pet.dragging
         QTest.mouseRelease(pet, Qt.MouseButton.LeftButton, pos=grip)
     assert bool(shakes) == shaken
+
+
+def test_no_baker_starts_after_the_close(ui, tmp_path):
+    from PySide6.QtCore import QProcess
+    from PySide6.QtWidgets import QApplication
+
+    from deskling.surfaces.desktop.reels import Reels
+
+    reels = Reels(tmp_path)
+    assert reels.badge("done", 32) is None
+    reels.close()
+    QApplication.processEvents()
+    assert reels.findChild(QProcess).state() == QProcess.ProcessState.NotRunning

@@ -170,6 +170,7 @@ class Reels(QObject):
             self._baker.closeWriteChannel()
 
     def close(self) -> None:
+        self._dismissed = True  # or an order that is still queued would start another
         self._baker.blockSignals(True)
         self._baker.kill()
         self._baker.waitForFinished(1000)
